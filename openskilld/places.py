@@ -1,0 +1,38 @@
+"""Where openskilld keeps things for the user who runs it."""
+
+import os
+from dataclasses import dataclass
+
+import platformdirs
+
+
+@dataclass(frozen=True, slots=True)
+class Places:
+    home: str
+    config_file: str
+    site_config_file: str
+    plugins: str
+    data: str
+    site_data: str
+    cache: str
+    state: str
+
+    @classmethod
+    def of_user(cls) -> "Places":
+        folders = platformdirs.PlatformDirs("openskilld", appauthor=False)
+        default_config = os.path.join(folders.user_config_dir, "config.yaml")
+        return cls(
+            home=os.path.abspath(os.path.expanduser("~")),
+            config_file=os.path.abspath(os.environ.get("OPENSKILLD_CONFIG") or default_config),
+            site_config_file=os.path.join(folders.site_config_dir, "config.yaml"),
+            plugins=os.path.join(folders.user_config_dir, "plugins"),
+            data=folders.user_data_dir,
+            site_data=folders.site_data_dir,
+            cache=folders.user_cache_dir,
+            state=folders.user_state_dir,
+        )
+
+
+def within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it, by whole components. Both must be normalised."""
+    return path == folder or path.startswith(folder.rstrip("/") + "/")

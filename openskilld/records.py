@@ -1,0 +1,76 @@
+"""What the user stores with us: versioned JSON files, replaced atomically and edited under a lock."""
+
+import contextlib
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from openskilld.errors import OpenskilldError
+
+
+def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
+    """Readers see the old file or the new one, even after a kill or on a full disk. A link stays a link."""
+    path = os.path.realpath(path)
+    folder, name = os.path.split(path)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fchmod(file.fileno(), mode)
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
+        raise OSError(error.errno, error.strerror, path) from error
+
+
+@contextlib.contextmanager
+def locked(lock_file: str) -> Iterator[None]:
+    """Excludes other threads and processes. The kernel lets go when the holder dies."""
+    os.makedirs(os.path.dirname(lock_file), mode=0o700, exist_ok=True)
+    with open(os.open(lock_file, os.O_RDWR | os.O_CREAT, 0o600), "rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """A JSON object on disk with a `version` key. A missing file reads as an empty object."""
+
+    path: str
+    version: int = 1
+
+    def read(self) -> dict[str, Any]:
+        try:
+            with open(self.path, "rb") as file:
+                content = json.load(file)
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except (OSError, ValueError) as error:
+            raise self._unreadable(f"{error}. Repair the file, or delete it to start afresh") from error
+        found = content.pop("version", None) if isinstance(content, dict) else None
+        if not isinstance(found, int):
+            raise self._unreadable("it has no format version. Repair the file, or delete it to start afresh")
+        if found > self.version:
+            raise self._unreadable(f"format version {found} is from a later release. Upgrade openskilld")
+        return dict(content)
+
+    def write(self, content: dict[str, Any]) -> None:
+        text = json.dumps({"version": self.version, **content}, indent=1)
+        write_atomically(self.path, f"{text}\n".encode())
+
+    @contextlib.contextmanager
+    def edit(self) -> Iterator[dict[str, Any]]:
+        with locked(f"{self.path}.lock"):
+            content = self.read()
+            yield content
+            self.write(content)
+
+    def _unreadable(self, cause: str) -> OpenskilldError:
+        return OpenskilldError("bad_record", f"Cannot read {self.path}: {cause}.", 500)

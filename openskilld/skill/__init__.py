@@ -1,0 +1,1 @@
+"""Parse: from the text of one SKILL.md to a `Skill`. Nothing here touches the disk."""

@@ -1,0 +1,146 @@
+"""Finds a file's frontmatter, wherever its author left it, and reads it forgivingly."""
+
+import re
+from dataclasses import dataclass
+
+import yaml
+
+from openskilld.skill.model import Unreadable, Value
+from openskilld.skill.repair import PROSE_KEYS, normal_key, repair
+from openskilld.skill.strict_yaml import Malformed, Reader, combine, compose
+
+MAX_FRONTMATTER = 64 * 1024
+
+_OUR_KEY = r"(?i:name|description|metadata)[ \t]*:"
+_OPENING = re.compile(
+    rf"""(?P<indent>[ \t]*)-{{3,}}[ \t]*\n
+    |(?:```\w*\n)?(?:(?!```)[^\n]*\n){{0,12}}?-{{3,}}[ \t]*\n(?=\n*(?:[a-z][\w-]*:.*\n){{0,8}}?{_OUR_KEY})
+    |\s*+-{{3,}}[ \t]*\n(?=[a-z][\w-]*:)
+    |(?P<bare>(?:(?:\#[^\n]*|```ya?ml|[ \t]*)\n){{0,12}}(?=(?:name|description)[ \t]*:))""",
+    re.VERBOSE,
+)
+_CLOSING = re.compile(r"\n([ \t]*)(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)")
+_CONTINUES = re.compile(r"[ \t]|[a-z_][\w.-]*[ \t]*:")
+_KEY_THAT_MATTERS = re.compile(r"^(?:name|description|metadata|requires|disable-model-invocation):", re.M)
+_NOT_YAML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_GLUED_KEY = re.compile(r"[{,]\s*+\w++:[^\s/]")
+
+
+@dataclass(slots=True)
+class Document:
+    fields: dict[str, Value]  # keys as typed
+    body: str
+    warnings: list[str]  # each begins "line N: "
+    has_frontmatter: bool = True
+
+
+def decode(content: bytes) -> str:
+    """UTF-8 text with no byte-order mark and with `\\n` line ends."""
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        cause = f"the encoding is not UTF-8 (byte 0x{error.object[error.start]:02x}); save the file as UTF-8"
+        raise Unreadable(cause, content.count(b"\n", 0, error.start) + 1) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def read_document(text: str) -> Document:
+    opening = _OPENING.match(text)
+    if opening is None:
+        return Document({}, text, [], has_frontmatter=False)
+    start = opening.end()
+    first_line = text.count("\n", 0, start) + 1
+    warnings = []
+    if opening["bare"] is not None:
+        warnings.append(f"line {first_line}: the frontmatter has no opening `---`")
+    elif first_line > 2:
+        warnings.append(f"line {first_line - 1}: the opening `---` should be the first line")
+    closing = next((m for m in _CLOSING.finditer(text, max(start - 1, 0)) if m[1] in ("", opening["indent"])), None)
+    end, body_start = (closing.start() + 1, closing.end()) if closing else (len(text), len(text))
+    front = text[start:end]
+    if closing and len(front) <= MAX_FRONTMATTER:
+        try:
+            return Document(_read_yaml(front, first_line, warnings), text[body_start:], warnings)
+        except Malformed:
+            pass
+    # The next `---` may be a rule in the body, but never cut off a key that changes what the skill is.
+    plain = _plain_length(front)
+    if front[plain:].strip() and not (closing and _KEY_THAT_MATTERS.search(front, plain)):
+        front, body_start, closing = front[:plain], start + plain, None
+    if closing is None:
+        warnings.append(f"line {first_line + front.count(chr(10))}: the frontmatter has no closing `---`")
+    if len(front) > MAX_FRONTMATTER:
+        raise Unreadable(f"the frontmatter is longer than the limit of {MAX_FRONTMATTER:,} characters", first_line)
+    return Document(read_fields(front, first_line, warnings), text[body_start:], warnings)
+
+
+def read_fields(front: str, first_line: int, warnings: list[str]) -> dict[str, Value]:
+    try:
+        return _read_yaml(front, first_line, warnings)
+    except Malformed as error:
+        warnings.append(f"line {error.line}: not valid YAML ({error.cause}); read as typed")
+        return repair(_NOT_YAML.sub(" ", front), Reader(first_line, lambda key, line: None))
+
+
+def _plain_length(front: str) -> int:
+    """How much of `front` is keys and values: up to a gap that headings or prose follow."""
+    length = offset = 0
+    gap = False
+    for line in front[: MAX_FRONTMATTER * 2].split("\n"):
+        offset += len(line) + 1
+        if not line.strip() or line.startswith("#"):
+            gap = True
+        elif line.startswith("```") or (gap and not _CONTINUES.match(line)):
+            break
+        else:
+            length, gap = offset, False
+    return min(length, len(front))
+
+
+def _read_yaml(front: str, first_line: int, warnings: list[str]) -> dict[str, Value]:
+    if not front.isascii():
+        front = _NOT_YAML.sub(" ", front)
+    node = compose(front, first_line)
+    if node is None:
+        return {}
+    if not isinstance(node, yaml.MappingNode):
+        raise Malformed("expected `key: value` lines", first_line)
+    repeats: list[str] = []
+    reader = Reader(first_line, lambda key, line: repeats.append(f"line {line}: `{key}` is given twice"))
+    fields = reader.value(node)
+    assert isinstance(fields, dict)
+    if "{" in front and (glued := _GLUED_KEY.search(front)) and _has_glued_key(fields):
+        # YAML reads `{os:"darwin"}` as one key with no value, which would lose the gate.
+        raise Malformed("no space after a colon", first_line + front.count("\n", 0, glued.end()))
+    for key, item in node.value:
+        if normal_key(key.value) in PROSE_KEYS and (typed := _as_typed(front, key, item)):
+            fields[key.value] = typed
+    warnings += repeats
+    return fields
+
+
+def _has_glued_key(value: Value) -> bool:
+    if isinstance(value, dict):
+        return any((":" in key and not item) or _has_glued_key(item) for key, item in value.items())
+    return isinstance(value, list) and any(map(_has_glued_key, value))
+
+
+def _as_typed(front: str, key: yaml.Node, item: yaml.Node) -> str:
+    """Prose that YAML accepted but took for something else: a comment, a tag or a collection."""
+    if isinstance(item, yaml.ScalarNode):
+        if item.style or not (item.tag or ("#" in front and key.value != "name")):
+            return ""
+    elif not getattr(item, "flow_style", False) or normal_key(key.value) == "when-to-use":
+        return ""
+    lines = front.split("\n")[key.start_mark.line : item.end_mark.line + 1]
+    typed = "\n".join(lines).partition(":")[2].strip()
+    return "" if typed.startswith(("!!", "&", "*")) else typed
+
+
+def normalised(fields: dict[str, Value]) -> dict[str, Value]:
+    """`fields` with one spelling of each key."""
+    result: dict[str, Value] = {}
+    for key, value in fields.items():
+        key = normal_key(key)
+        result[key] = combine(result[key], value) if key in result else value
+    return result

@@ -1,0 +1,29 @@
+"""Makes other people's text safe to put on one line of a prompt, a log or a terminal."""
+
+import re
+
+# Controls, lone surrogates, direction overrides, invisible tag characters and what XML forbids.
+UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
+)
+
+
+def one_line(text: str) -> str:
+    """`text` with each run of white space folded to one space and nothing unprintable left."""
+    folded = " ".join(text.split())
+    return folded if folded.isprintable() else " ".join(UNPRINTABLE.sub("", folded).split())
+
+
+def printable(text: str) -> str:
+    """`text` with unprintable characters spelt as escapes, for paths and other text that must stay exact."""
+    return text if text.isprintable() else UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(names: list[str], shown: int = 3) -> str:
+    """The first few names, and how many more there are."""
+    more = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(names[:shown]) + more

@@ -1,0 +1,80 @@
+"""Which repositories the user has vouched for, and where a workspace's repository begins."""
+
+import os
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from openskilld.errors import OpenskilldError
+from openskilld.places import Places, within
+from openskilld.records import Record
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    """A workspace and the folder that one `trust` covers. Both are real paths."""
+
+    workspace: str
+    top: str
+    is_repository: bool
+
+    def trusted_by(self, trusted: Collection[str]) -> str | None:
+        """The record that covers this project. A repository cloned below a trusted folder needs its own."""
+        if self.is_repository:
+            return self.top if self.top in trusted else None
+        return next((folder for folder in trusted if within(self.top, folder)), None)
+
+
+def find_project(workspace: str, home: str, watch: Callable[[str], object] = str) -> Project:
+    """Looks upwards for `.git`, stopping before the home folder and at folders that another user owns."""
+    watch(workspace)
+    workspace = folder = os.path.realpath(workspace)
+    home = os.path.realpath(home)
+    while not within(home, folder):
+        if folder != workspace and not _is_ours(folder):
+            break
+        marker = os.path.join(folder, ".git")
+        watch(marker)
+        if os.path.exists(marker):
+            return Project(workspace, folder, is_repository=True)
+        folder = os.path.dirname(folder)
+    return Project(workspace, workspace, is_repository=False)
+
+
+def _is_ours(folder: str) -> bool:
+    try:
+        return os.stat(folder).st_uid == os.geteuid()
+    except OSError:
+        return False
+
+
+def trust_record(places: Places) -> Record:
+    return Record(os.path.join(places.data, "trust.json"))
+
+
+def trusted_folders(places: Places) -> tuple[str, ...]:
+    return tuple(trust_record(places).read().get("folders", ()))
+
+
+def grant(places: Places, workspace: str) -> Project:
+    if not os.path.isdir(workspace):
+        raise OpenskilldError("no_folder", f"{workspace} is not a folder. Name the repository to trust.", 404)
+    project = find_project(workspace, places.home)
+    if within(os.path.realpath(places.home), project.top):
+        message = (
+            f"{project.top} holds your whole home folder, so trusting it would cover every download. "
+            "Run `openskilld trust` inside one project."
+        )
+        raise OpenskilldError("too_broad", message, 403)
+    with trust_record(places).edit() as record:
+        record["folders"] = sorted({*record.get("folders", ()), project.top})
+    return project
+
+
+def revoke(places: Places, workspace: str) -> list[str]:
+    """Forgets every record that covers `workspace`, and returns those folders."""
+    project = find_project(workspace, places.home)
+    with trust_record(places).edit() as record:
+        folders = record.get("folders", [])
+        revoked = [f for f in folders if f == project.workspace or project.trusted_by([f])]
+        record["folders"] = [folder for folder in folders if folder not in revoked]
+    return revoked
