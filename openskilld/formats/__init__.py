@@ -1,0 +1,1 @@
+"""Render: the built-in formats. Each module here is a plugin."""

@@ -1,0 +1,59 @@
+"""The caller's machine as gates see it."""
+
+import os
+import stat
+from collections.abc import Mapping
+
+from openskilld.library.stamps import Stamps
+from openskilld.places import Places
+from openskilld.skill.model import Value
+
+
+class Machine:
+    """Each path looked at is watched, so verdicts are judged again when one of them changes."""
+
+    def __init__(
+        self,
+        os_name: str,
+        path: str,
+        variables: frozenset[str],
+        settings: Mapping[str, Value],
+        places: Places,
+        stamps: Stamps,
+    ) -> None:
+        self.os = os_name
+        # A relative entry would let whichever folder the agent is in supply a tool.
+        self.path = tuple(dict.fromkeys(folder for folder in path.split(os.pathsep) if folder.startswith("/")))
+        self.variables = variables
+        self.settings = settings
+        self.places = places
+        self._stamps = stamps
+        self._found: dict[str, str | None] = {}
+
+    def watch(self, path: str) -> None:
+        """Call this before looking at a file or folder that a verdict depends on. It need not exist."""
+        self._stamps.watch(path)
+
+    def which(self, binary: str) -> str | None:
+        """Where `binary` is on the caller's PATH. It is never run to find out."""
+        if binary not in self._found:
+            self._found[binary] = self._search(binary)
+        return self._found[binary]
+
+    def is_executable(self, path: str) -> bool:
+        self.watch(path)
+        try:
+            return stat.S_ISREG(os.stat(path).st_mode) and os.access(path, os.X_OK)
+        except OSError:
+            return False
+
+    def _search(self, binary: str) -> str | None:
+        if "/" in binary:
+            return binary if binary.startswith("/") and self.is_executable(binary) else None
+        for folder in self.path:
+            # The folder's stamp covers every name that is not there, however many skills want one.
+            self.watch(folder)
+            candidate = os.path.join(folder, binary)
+            if os.path.lexists(candidate) and self.is_executable(candidate):
+                return candidate
+        return None

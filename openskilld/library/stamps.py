@@ -1,0 +1,103 @@
+"""How "never stale" is kept: whatever was read from disk keeps the stamps of the paths it depended on."""
+
+import math
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+# Never equal to a real stamp, so whatever carries it is read again by the next check.
+UNSETTLED = 0
+
+_facts = attrgetter("st_ctime_ns", "st_mtime_ns", "st_ino", "st_size")
+_FINE_TICK_NS = 25_000_000
+_COARSE_TICK_NS = 2_100_000_000
+
+
+def stamp_of(status: os.stat_result) -> int:
+    """Take this before reading. A second write within the file system's clock tick would look unchanged."""
+    tick = _FINE_TICK_NS if status.st_ctime_ns % 10_000_000 else _COARSE_TICK_NS
+    now = time.time_ns()
+    if abs(now - status.st_ctime_ns) < tick or abs(now - status.st_mtime_ns) < tick:
+        return UNSETTLED
+    return hash(_facts(status))
+
+
+def stamp_at(path: str) -> int:
+    try:
+        return stamp_of(os.stat(path))
+    except OSError as error:
+        return error.errno or UNSETTLED
+
+
+def current_stamps(paths: Iterable[str]) -> list[int]:
+    """This is most of a request's cost, so the loop runs in C and comes back only for a path that fails."""
+    stamps: list[int] = []
+    remaining = iter(paths)
+    while True:
+        try:
+            stamps.extend(map(hash, map(_facts, map(os.stat, remaining))))
+        except OSError as error:
+            stamps.append(error.errno or -1)
+        else:
+            return stamps
+
+
+class Stamps:
+    def __init__(self) -> None:
+        self._stamps: dict[str, int] = {}
+
+    def watch(self, path: str) -> None:
+        """Call this before looking at `path`, which need not exist."""
+        if path not in self._stamps:
+            self._stamps[path] = stamp_at(path)
+
+    def changed(self) -> bool:
+        stamps = self._stamps.copy()
+        return current_stamps(stamps) != list(stamps.values())
+
+
+class Checked(Generic[T]):
+    """A value that is at least as new as the moment asked for. Callers who wait share one check."""
+
+    def __init__(self) -> None:
+        self.checked_at = -math.inf
+        self._lock = threading.Lock()
+        self._value: T
+
+    def get(self, since: float) -> T:
+        """`since` is on the `time.monotonic` clock. An unchanged value is the same object as before."""
+        if self.checked_at <= since:
+            with self._lock:
+                if self.checked_at <= since:
+                    began = time.monotonic()
+                    self._value = self._check()
+                    self.checked_at = began
+        return self._value
+
+    def _check(self) -> T:
+        raise NotImplementedError
+
+
+class Fresh(Checked[T]):
+    """Calls `read` again whenever a path that it watched has changed."""
+
+    def __init__(self, read: Callable[[Stamps], T]) -> None:
+        super().__init__()
+        self._read = read
+        self._stamps: Stamps | None = None
+
+    def outdated(self) -> bool:
+        return self._stamps is not None and self._stamps.changed()
+
+    def _check(self) -> T:
+        if self._stamps is not None and not self._stamps.changed():
+            return self._value
+        stamps = Stamps()
+        value = self._read(stamps)
+        earlier, self._stamps = self._stamps, stamps
+        return self._value if earlier is not None and value == self._value else value

@@ -1,0 +1,58 @@
+"""The skill files of one root, kept current at the cost of one `stat` a file."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import compress
+from operator import ne
+
+from openskilld.library.file import SkillFile, read_skill_file
+from openskilld.library.root import Root
+from openskilld.library.stamps import Checked, current_stamps
+from openskilld.library.walk import Found, Walk
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    files: tuple[SkillFile, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class Tree(Checked[Scan]):
+    def __init__(self, root: Root, on_change: Callable[[], None]) -> None:
+        super().__init__()
+        self.root = root
+        self._on_change = on_change
+        self._value = Scan()
+        self._found: dict[str, Found] = {}
+        self._stamps: dict[str, int] = {}
+
+    def _check(self) -> Scan:
+        current, recorded = current_stamps(self._stamps), list(self._stamps.values())
+        if self._stamps and current == recorded:
+            return self._value
+        changed = list(compress(self._stamps, map(ne, current, recorded)))
+        warnings = self._value.warnings
+        if not (changed and all(map(self._reread, changed))):
+            unchanged = self._stamps.copy()
+            for path in changed:
+                del unchanged[path]
+            walk = Walk(self.root, self._found, unchanged).run()
+            self._found, self._stamps, warnings = walk.found, walk.stamps, tuple(walk.warnings)
+        scan = Scan(tuple([found.file for found in self._found.values()]), warnings)
+        if scan == self._value:
+            return self._value
+        self._on_change()
+        return scan
+
+    def _reread(self, path: str) -> bool:
+        """Takes in a plain edit without walking the root. False when the change may be more than that."""
+        found = self._found.get(path)
+        if not found or not found.location:
+            return False
+        if os.path.realpath(os.path.dirname(path)) != os.path.dirname(found.location):
+            return False
+        read = read_skill_file(self.root, path, found.location, found.file.folder_name, found.file)
+        if read:
+            self._found[path], self._stamps[path] = Found(read[0], found.location), read[1]
+        return read is not None

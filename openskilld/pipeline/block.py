@@ -1,0 +1,81 @@
+"""Puts ready skills in order of importance and fits them, with paths as the caller sees them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import overload
+
+from openskilld.library.root import SOURCES
+from openskilld.pipeline.fit import Block, Candidate, fit
+from openskilld.pipeline.format import Format
+from openskilld.pipeline.verdict import Verdict
+from openskilld.places import within
+
+MOST_RELEVANT = 10  # with a query, this many keep their whole description
+
+
+@dataclass(frozen=True, slots=True)
+class CallerPaths:
+    home: str
+    path_map: Mapping[str, str]
+
+    def mapped(self, path: str) -> str:
+        """Where the caller finds `path`, for instance inside a container. The longest match wins."""
+        if old := max((folder for folder in self.path_map if within(path, folder)), key=len, default=None):
+            return self.path_map[old] + path[len(old.rstrip("/")) :]
+        return path
+
+    def shown(self, path: str) -> str:
+        path = self.mapped(path) if self.path_map else path
+        return f"~{path[len(self.home) :]}" if self.home != "/" and within(path, self.home) else path
+
+
+def by_importance(winners: Mapping[str, Verdict]) -> list[Verdict]:
+    """The skills that the model may use: pinned first, then by source priority, then by name."""
+    pinned: dict[str, list[Verdict]] = {source: [] for source in reversed(SOURCES)}
+    others: dict[str, list[Verdict]] = {source: [] for source in reversed(SOURCES)}
+    for name in sorted(winners):
+        if (verdict := winners[name]).listed:
+            (pinned if verdict.pinned else others)[verdict.root.source].append(verdict)
+    return [verdict for tiers in (pinned, others) for tier in tiers.values() for verdict in tier]
+
+
+def build_block(
+    ordered: Sequence[Verdict],
+    format: Format,
+    budget: int,
+    paths: CallerPaths,
+    relevant: Sequence[Verdict] = (),
+) -> tuple[Block, list[str]]:
+    """The block and the names left out. `relevant` is some of `ordered`, best match first."""
+    pinned = next((index for index, verdict in enumerate(ordered) if not verdict.pinned), len(ordered))
+    keep_whole = pinned + sum(not verdict.pinned for verdict in relevant[:MOST_RELEVANT])
+    if relevant:
+        first = [verdict for verdict in relevant if verdict.pinned] + list(ordered[:pinned])
+        ordered = list(dict.fromkeys((*first, *relevant, *ordered)))
+    block = fit(_Candidates(ordered, paths), format, budget, keep_whole)
+    return block, [verdict.name for verdict in ordered[block.choice.listed :]]
+
+
+class _Candidates(Sequence[Candidate]):
+    """Made on demand, because a budget reaches only the first few hundred of any number of skills."""
+
+    def __init__(self, verdicts: Sequence[Verdict], paths: CallerPaths) -> None:
+        self._verdicts = verdicts
+        self._paths = paths
+        self._made: dict[int, Candidate] = {}
+
+    def __len__(self) -> int:
+        return len(self._verdicts)
+
+    @overload
+    def __getitem__(self, index: int) -> Candidate: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Candidate]: ...
+    def __getitem__(self, index: int | slice) -> Candidate | list[Candidate]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(*index.indices(len(self)))]
+        if index not in self._made:
+            verdict = self._verdicts[index]
+            path = self._paths.shown(verdict.file.path)
+            self._made[index] = Candidate(verdict.name, verdict.description, path, verdict.exec_note)
+        return self._made[index]

@@ -1,0 +1,30 @@
+"""What a format must provide. Fitting measures the text that it returns, so any format stays in budget."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    """
+    `entry(name, description, path)` writes one skill. The description is empty for a skill listed by name
+    only, and the path is empty where its group gives it.
+
+    `block(parts, notice)` writes the whole text from entries and groups. The notice says how many skills were
+    left out, and is empty if none were.
+
+    `group(pattern, entries)` gathers entries whose path is `pattern` with their name in place of `{name}`.
+    A format without it is never grouped.
+    """
+
+    name: str
+    entry: Callable[[str, str, str], str]
+    block: Callable[[list[str], str], str]
+    group: Callable[[str, list[str]], str] | None = None
+
+
+INSTRUCTIONS = (
+    "## Skills\n"
+    "If a skill below clearly applies to the task, pick the one most specific and read its file before you act."
+    " Otherwise read none. Relative paths in a skill start at its folder.\n"
+)

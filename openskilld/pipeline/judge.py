@@ -1,0 +1,130 @@
+"""The one evaluator. The block, `list`, `why`, search, activation and installs all read its verdicts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from openskilld.config import Config, Profile, SkillConfig
+from openskilld.library.file import SkillFile
+from openskilld.library.machine import Machine
+from openskilld.library.root import Root
+from openskilld.pipeline.gates import lack_of
+from openskilld.pipeline.merge import Merged
+from openskilld.pipeline.verdict import Lack, Verdict
+from openskilld.plugins import Implementation
+from openskilld.skill.model import Skill
+
+_UNCONFIGURED = SkillConfig()
+
+
+def skill_config(config: Config, name: str, skill: Skill, root: Root) -> SkillConfig:
+    """A skill's entry in the config. An untrusted skill cannot use `skillKey` to claim another's."""
+    keyed = config.skills.get(skill.needs.skill_key) if root.trusted else None
+    return keyed or config.skills.get(name, _UNCONFIGURED)
+
+
+def configured_variables(config: Config, name: str, skill: Skill, root: Root) -> dict[str, str]:
+    """The values are secrets: only `exec` may pass them on."""
+    own = skill_config(config, name, skill, root)
+    if not root.trusted:
+        return {}
+    primary = {skill.needs.primary_env: own.api_key} if skill.needs.primary_env else {}
+    return {variable: value for variable, value in {**primary, **own.env}.items() if value.strip()}
+
+
+@dataclass(slots=True, eq=False)
+class Judge:
+    config: Config
+    profile: Profile
+    allow: frozenset[str] | None  # a request's own list, which only narrows the profile's
+    machine: Machine
+    gates: Sequence[Implementation]
+    _earlier: dict[SkillFile, Verdict] = field(default_factory=dict)
+
+    def verdicts(self, merged: Merged) -> tuple[dict[str, Verdict], list[Verdict]]:
+        """The winner of each name, and the files that are shadowed or invalid."""
+        winners = {}
+        for name, (file, root) in merged.winners.items():
+            verdict = self._earlier.get(file)
+            if verdict is None or verdict.name != name or verdict.root is not root:
+                verdict = self._judge(name, file, root)
+            winners[name] = verdict
+        self._earlier = {verdict.file: verdict for verdict in winners.values()}
+        others = [_shadowed(name, file, root, winners[name]) for name, (file, root) in merged.shadowed]
+        return winners, others + [_invalid(file, root) for file, root in merged.invalid]
+
+    def _judge(self, name: str, file: SkillFile, root: Root) -> Verdict:
+        skill = file.skill
+        assert skill is not None
+        own = skill_config(self.config, name, skill, root)
+        verdict = Verdict(file, root, name, "ready", own.description or skill.description)
+        verdict.pinned = own.pin or (skill.needs.always and root.trusted)
+        lacks = self._lacks(skill)
+        if own is not _UNCONFIGURED:
+            variables = configured_variables(self.config, name, skill, root)
+            verdict.through_exec = bool(variables)
+            lacks = _without(lacks, "env", set(variables))
+        verdict.lacks = tuple(lacks)
+        if refusal := self._refusal(name, skill):
+            verdict.state, (verdict.reason, verdict.fix) = "disabled", refusal
+        elif not self._allowed(name):
+            verdict.state, verdict.outside_allow = "disabled", True
+            verdict.reason, verdict.fix = (
+                "not in the `allow` list",
+                "add it to that list, or use another profile",
+            )
+        elif lacks:
+            verdict.state = "blocked"
+            verdict.reason = "; ".join(lack.reason for lack in lacks)
+            verdict.fix = "; ".join(lack.fix for lack in lacks if lack.fix)
+        return verdict
+
+    def _refusal(self, name: str, skill: Skill) -> tuple[str, str] | None:
+        for key in (name, skill.needs.skill_key):
+            if not self.config.skills.get(key, _UNCONFIGURED).enabled:
+                return "turned off in the config", f"set `skills.{key}.enabled` to true"
+        if name in self.profile.deny:
+            return "in the profile's `deny` list", "remove it from that list, or use another profile"
+        return None
+
+    def _allowed(self, name: str) -> bool:
+        profile, request = self.profile.allow, self.allow
+        return (profile is None or name in profile) and (request is None or name in request)
+
+    def _lacks(self, skill: Skill) -> list[Lack]:
+        lacks: list[Lack] = []
+        for gate in self.gates:
+            try:
+                if found := gate(skill=skill, machine=self.machine):
+                    lacks += [_checked(lack) for lack in ([found] if isinstance(found, Lack | str) else found)]
+            except (Exception, SystemExit) as error:
+                reason = f"the gate in plugin {gate.plugin.name} failed ({gate.failed(error)})"
+                lacks.append(Lack("gate", (), reason, "repair or remove that plugin; see `openskilld plugins`"))
+        return lacks
+
+
+def _checked(lack: object) -> Lack:
+    if isinstance(lack, str):
+        return Lack("gate", (), lack)
+    if not isinstance(lack, Lack):
+        raise TypeError("a gate must give reasons as text or as Lack")
+    return lack
+
+
+def _without(lacks: list[Lack], kind: str, supplied: set[str]) -> list[Lack]:
+    remaining = []
+    for lack in lacks:
+        if lack.kind != kind:
+            remaining.append(lack)
+        elif names := tuple(name for name in lack.names if name not in supplied):
+            remaining.append(lack_of(kind, names))
+    return remaining
+
+
+def _shadowed(name: str, file: SkillFile, root: Root, winner: Verdict) -> Verdict:
+    description = file.skill.description if file.skill else ""
+    reason = f"shadowed by {winner.file.path} ({winner.root.source})"
+    return Verdict(file, root, name, "shadowed", description, reason, "rename or remove one of the two")
+
+
+def _invalid(file: SkillFile, root: Root) -> Verdict:
+    return Verdict(file, root, file.folder_name, "invalid", reason=f"{file.path}: {file.problem}")

@@ -1,0 +1,50 @@
+"""Chooses one file for each name. Gates come later, so a blocked winner never gives way in silence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from openskilld.library.file import SkillFile
+from openskilld.library.root import USER_LEVEL, Root
+
+Claim = tuple[SkillFile, Root]
+
+
+@dataclass(slots=True)
+class Merged:
+    winners: dict[str, Claim] = field(default_factory=dict)
+    shadowed: list[tuple[str, Claim]] = field(default_factory=list)
+    invalid: list[Claim] = field(default_factory=list)
+
+
+def merge(roots: Sequence[tuple[Root, Sequence[SkillFile]]]) -> Merged:
+    """`roots` come lowest priority first. Any skill beats a command file of the same name."""
+    merged = Merged()
+    winners = merged.winners
+    for root, files in sorted(roots, key=lambda pair: (bool(pair[0].prefix_on_clash), not pair[0].commands)):
+        prefix = f"{root.prefix}:" if root.prefix else ""
+        for file in files:
+            if file.skill is None:
+                merged.invalid.append((file, root))
+                continue
+            name = prefix + file.skill.name
+            if name in winners:
+                _contest(merged, name, (file, root))
+            else:
+                winners[name] = (file, root)
+    return merged
+
+
+def _contest(merged: Merged, name: str, claim: Claim) -> None:
+    (file, root), (holder, holder_root) = claim, merged.winners[name]
+    if file.real_path == holder.real_path:
+        # One file reached twice is no conflict, and a link from a workspace does not raise its rank.
+        if (root.source in USER_LEVEL) == (holder_root.source in USER_LEVEL) and not root.prefix_on_clash:
+            merged.winners[name] = claim
+    elif root.prefix_on_clash and (prefixed := f"{root.prefix_on_clash}:{name}") not in merged.winners:
+        merged.winners[prefixed] = claim
+    elif root.prefix_on_clash or (root is holder_root and holder.folder_name == name != file.folder_name):
+        # Within one root, a copy such as `pdf-old/` does not displace `pdf/`.
+        merged.shadowed.append((name, claim))
+    else:
+        merged.shadowed.append((name, merged.winners[name]))
+        merged.winners[name] = claim

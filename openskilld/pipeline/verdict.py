@@ -1,0 +1,65 @@
+"""What became of one skill file, for one caller."""
+
+import hashlib
+import shlex
+from dataclasses import dataclass
+from typing import Literal
+
+from openskilld.library.file import SkillFile
+from openskilld.library.root import Root
+from openskilld.skill.model import Skill
+
+State = Literal["ready", "blocked", "disabled", "shadowed", "invalid"]
+STATES: tuple[State, ...] = ("ready", "blocked", "disabled", "shadowed", "invalid")
+
+
+@dataclass(frozen=True, slots=True)
+class Lack:
+    """One gate that is not met. `kind` is `os`, `bins`, `any_bins`, `env`, `config` or a plugin's own word."""
+
+    kind: str
+    names: tuple[str, ...]
+    reason: str
+    fix: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Verdict:
+    file: SkillFile
+    root: Root
+    name: str
+    state: State
+    description: str = ""
+    reason: str = ""
+    fix: str = ""
+    lacks: tuple[Lack, ...] = ()
+    pinned: bool = False
+    through_exec: bool = False  # it relies on a private tool or a configured variable
+    outside_allow: bool = False  # disabled only by an `allow` list, which a slash command ignores
+    _mark: bytes = b""
+
+    @property
+    def mark(self) -> bytes:
+        """Differs whenever anything that a caller could see of this skill does."""
+        if not self._mark:
+            file, flags = self.file, (self.pinned, self.through_exec, self.root.trusted)
+            seen = f"{self.name}\0{file.path}\0{file.digest}\0{self.state}\0{self.reason}\0{self.root.source}"
+            self._mark = hashlib.sha256(f"{seen}{flags}{self.description}".encode(errors="replace")).digest()[:12]
+        return self._mark
+
+    @property
+    def skill(self) -> Skill:
+        """Only for a verdict that is not `invalid`."""
+        assert self.file.skill is not None
+        return self.file.skill
+
+    @property
+    def listed(self) -> bool:
+        """Whether the model may be told of it and use it."""
+        return self.state == "ready" and not self.skill.manual_only
+
+    @property
+    def exec_note(self) -> str:
+        if not self.through_exec:
+            return ""
+        return f"Run its commands through `openskilld exec {shlex.quote(self.name)} --`."

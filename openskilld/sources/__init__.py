@@ -1,0 +1,1 @@
+"""Built-in sources. Each module here is a plugin that names roots."""

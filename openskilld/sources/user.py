@@ -1,0 +1,24 @@
+"""The four user-level sources."""
+
+import os
+
+from openskilld.hookspecs import hookimpl
+from openskilld.library.root import Root
+from openskilld.library.roots import SourceContext
+
+BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "bundled")
+
+
+@hookimpl
+def skill_roots(context: SourceContext) -> list[Root]:
+    places, sources = context.places, context.config.sources
+    return [
+        Root(f"{places.site_data}/skills", "extra"),
+        *(Root(folder, "extra") for folder in sources.extra),
+        *([Root(BUNDLED, "bundled")] if sources.bundled else []),
+        Root(f"{places.home}/.openclaw/skills", "managed"),
+        Root(f"{places.data}/skills", "managed"),
+        Root(f"{places.home}/.claude/commands", "personal", commands=True),
+        Root(f"{places.home}/.claude/skills", "personal"),
+        Root(f"{places.home}/.agents/skills", "personal"),
+    ]

@@ -1,0 +1,44 @@
+"""The `project` and `workspace` sources, and folders added beside the workspace."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from openskilld.hookspecs import hookimpl
+from openskilld.library.root import Root
+from openskilld.library.roots import SourceContext
+from openskilld.trust import Project, find_project
+
+
+@hookimpl
+def skill_roots(context: SourceContext) -> Iterator[Root]:
+    if context.workspace:
+        project, like = _project(context, context.workspace)
+        for folder in _down_to_workspace(project):
+            yield from _project_roots(folder, like)
+        for folder in (project.top, project.workspace):
+            yield replace(like, path=os.path.join(folder, "skills"), source="workspace")
+    for added in context.add_dirs:
+        project, like = _project(context, added)
+        prefix = os.path.basename(project.workspace)
+        yield from _project_roots(project.workspace, replace(like, prefix_on_clash=prefix))
+
+
+def _project(context: SourceContext, folder: str) -> tuple[Project, Root]:
+    project = find_project(folder, context.places.home, context.watch)
+    trusted = project.trusted_by(context.trusted) is not None
+    confined_to = () if trusted else (project.top,)
+    return project, Root("", "project", project=project.top, trusted=trusted, confined_to=confined_to)
+
+
+def _down_to_workspace(project: Project) -> list[str]:
+    folders = [project.workspace]
+    while folders[-1] != project.top:
+        folders.append(os.path.dirname(folders[-1]))
+    return folders[::-1]
+
+
+def _project_roots(folder: str, like: Root) -> Iterator[Root]:
+    yield replace(like, path=os.path.join(folder, ".claude/commands"), commands=True)
+    for agent in (".github", ".claude", ".agents"):
+        yield replace(like, path=os.path.join(folder, agent, "skills"))

@@ -1,0 +1,70 @@
+"""Keeps one caller's catalog current, redoing only the stages whose input changed."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+
+from openskilld.caller import Caller
+from openskilld.catalog import Catalog
+from openskilld.library.machine import Machine
+from openskilld.library.root import Root
+from openskilld.library.roots import Roots, SourceContext, find_roots
+from openskilld.library.stamps import Fresh, Stamps
+from openskilld.library.tree import Scan, Tree
+from openskilld.pipeline.judge import Judge
+from openskilld.pipeline.merge import merge
+from openskilld.places import Places
+from openskilld.settings import Settings
+
+
+class View:
+    def __init__(self, caller: Caller, settings: Settings, places: Places, tree_of: Callable[[Root], Tree]) -> None:
+        self.caller = caller
+        self.settings = settings
+        self.trees: list[Tree] = []
+        self._tree_of = tree_of
+        self._profile = settings.config.profile(caller.profile)
+        self._lock = threading.Lock()
+        # Not bound methods: with no cycle, an evicted view frees its memory at once.
+        self._roots = Fresh(partial(_find_roots, caller, settings, places))
+        self._judge = Fresh(partial(_new_judge, caller, settings, places))
+        self._inputs: list[object] = []
+        self._catalog: Catalog | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self._catalog.winners) if self._catalog else 0
+
+    def outdated(self) -> bool:
+        """Whether a root or a binary has come or gone. Unlike a check, this looks at no skill file."""
+        return self._roots.outdated() or self._judge.outdated()
+
+    def catalog(self, since: float) -> Catalog:
+        with self._lock:
+            roots, judge = self._roots.get(since), self._judge.get(since)
+            if self._catalog is None or self._catalog.roots is not roots:
+                self.trees = [self._tree_of(root) for root in roots.present]
+            scans = [tree.get(since) for tree in self.trees]
+            inputs: list[object] = [roots, judge, *scans]
+            if self._catalog is None or list(map(id, inputs)) != list(map(id, self._inputs)):
+                self._catalog, self._inputs = self._build(roots, judge, scans), inputs
+            return self._catalog
+
+    def _build(self, roots: Roots, judge: Judge, scans: list[Scan]) -> Catalog:
+        winners, others = judge.verdicts(merge([(r, scan.files) for r, scan in zip(roots.present, scans, strict=True)]))
+        warnings = [warning for scan in scans for warning in scan.warnings]
+        return Catalog(self.caller, self.settings, self._profile, judge.machine, roots, winners, others, warnings)
+
+
+def _find_roots(caller: Caller, settings: Settings, places: Places, stamps: Stamps) -> Roots:
+    context = SourceContext(places, settings.config, caller.workspace, caller.add_dirs, settings.trusted, stamps.watch)
+    return find_roots(settings.plugins, context, caller.sources)
+
+
+def _new_judge(caller: Caller, settings: Settings, places: Places, stamps: Stamps) -> Judge:
+    config, login = settings.config, settings.login
+    path = login.path if caller.path is None else caller.path
+    variables = login.names if caller.env is None else caller.env
+    machine = Machine(caller.os, path, variables, config.settings, places, stamps)
+    gates = settings.plugins.implementations("check_skill")
+    return Judge(config, config.profile(caller.profile), caller.allow, machine, gates)
