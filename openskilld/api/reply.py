@@ -1,0 +1,30 @@
+"""A route's answer, encoded at most once however often it is sent."""
+
+import hashlib
+import json
+from typing import Any
+
+from openskilld.errors import OpenskilldError
+
+
+class Reply:
+    """`text` is for routes that answer in plain text unless JSON is asked for."""
+
+    __slots__ = ("_encoded", "data", "text")
+
+    def __init__(self, data: dict[str, Any], text: str | None = None) -> None:
+        self.data = data
+        self.text = text
+        self._encoded: dict[bool, tuple[bytes, str]] = {}
+
+    @classmethod
+    def of_error(cls, error: OpenskilldError) -> "Reply":
+        return cls({"error": {"code": error.code, "message": error.message}})
+
+    def encoded(self, as_json: bool = True) -> tuple[bytes, str]:
+        """The body and its ETag."""
+        if as_json not in self._encoded:
+            text = f"{json.dumps(self.data, ensure_ascii=False)}\n" if as_json else self.text or ""
+            body = text.encode(errors="replace")
+            self._encoded[as_json] = body, f'"{hashlib.sha256(body).hexdigest()[:20]}"'
+        return self._encoded[as_json]

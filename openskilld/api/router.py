@@ -1,0 +1,43 @@
+"""Finds a path's route and answers it."""
+
+import importlib
+import time
+from collections.abc import Mapping
+from types import ModuleType
+
+from openskilld.api.reply import Reply
+from openskilld.api.request import Request, read_request
+from openskilld.engine import Engine
+from openskilld.errors import OpenskilldError, nearest
+
+# Each path's module in `api.routes`, imported on first use.
+ROUTES = {
+    "/v1/prompt": "prompt",
+    "/v1/skills": "skills",
+    "/v1/why": "why",
+    "/v1/status": "status",
+}
+_ONE_SKILL = "/v1/skills/"
+
+
+def route_module(path: str) -> ModuleType:
+    if path not in ROUTES:
+        hint = nearest(path, ROUTES) or " See /v1/openapi.json."
+        raise OpenskilldError("unknown_route", f"There is no route {path[:200]!r}.{hint}", 404)
+    return importlib.import_module(f"openskilld.api.routes.{ROUTES[path]}")
+
+
+def resolve(path: str, given: Mapping[str, object]) -> tuple[ModuleType, Request]:
+    """`path` is already percent-decoded."""
+    if path.startswith(_ONE_SKILL) and path != _ONE_SKILL:
+        path, given = f"{_ONE_SKILL}{{name}}", {**given, "name": path.removeprefix(_ONE_SKILL)}
+    route = route_module(path.rstrip("/"))
+    return route, read_request(given, getattr(route, "KEYS", {}))
+
+
+def answer(engine: Engine, path: str, given: Mapping[str, object], arrived: float | None = None) -> Reply:
+    """Holds every change that had finished when the request `arrived`, unless it carries `max_age`."""
+    route, request = resolve(path, given)
+    since = engine.since(time.monotonic() if arrived is None else arrived, request.get("max_age", 0))
+    reply: Reply = route.answer(engine, engine.catalog(request.caller, since), request)
+    return reply

@@ -1,0 +1,31 @@
+import argparse
+from collections import Counter
+from typing import Any
+
+from openskilld.cli.output import notify, print_table
+from openskilld.cli.reading import block_arguments, reading_arguments, report
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    block_arguments(parser)
+    reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return report(args, "/v1/skills", _show, budget=args.budget, format=args.format)
+
+
+def _show(reply: dict[str, Any]) -> None:
+    skills = reply["skills"]
+    rows = [(s["name"], s["state"], s["source"], _appearance(s), s["reason"] or _remark(s)) for s in skills]
+    print_table(("name", "state", "source", "in block", "details"), rows)
+    states = ", ".join(f"{count:,} {state}" for state, count in Counter(s["state"] for s in skills).most_common())
+    notify(f"{states or 'No skills found'}. `openskilld why NAME` tells more.")
+
+
+def _appearance(skill: dict[str, Any]) -> str:
+    return str(skill["appears"] or ("manual" if skill["manual_only"] and skill["state"] == "ready" else "-"))
+
+
+def _remark(skill: dict[str, Any]) -> str:
+    return f"warning: {skill['warnings'][0]}" if skill["warnings"] else str(skill["description"])

@@ -1,0 +1,18 @@
+import argparse
+
+from openskilld import trust
+from openskilld.cli.output import safe
+from openskilld.cli.reading import folder
+from openskilld.places import Places
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", metavar="DIR", nargs="?", type=folder, default=".", help="default: the current folder"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    revoked = trust.revoke(Places.of_user(), args.folder)
+    print(safe(f"No longer trusted: {', '.join(revoked)}" if revoked else f"{args.folder} was not trusted"))
+    return 0

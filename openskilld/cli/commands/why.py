@@ -1,0 +1,45 @@
+import argparse
+from typing import Any
+
+from openskilld.cli.output import print_fields
+from openskilld.cli.reading import block_arguments, reading_arguments, report
+
+_APPEARANCES = {
+    "full": "with its whole description",
+    "shortened": "with a shortened description",
+    "named": "by name only",
+    "omitted": "no: left out to fit the budget",
+}
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME")
+    block_arguments(parser)
+    reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return report(args, "/v1/why", _show, name=args.name, budget=args.budget, format=args.format)
+
+
+def _show(skill: dict[str, Any]) -> None:
+    in_block = _APPEARANCES.get(skill["appears"], "no: manual only" if skill["manual_only"] else "no")
+    searched = [f"{r['path']} ({r['source']}{'' if r['exists'] else ', absent'})" for r in skill["searched"]]
+    print_fields(
+        [
+            ("Skill", skill["name"]),
+            ("State", skill["state"]),
+            ("Reason", skill["reason"]),
+            ("Fix", skill["fix"]),
+            ("In block", in_block + (" (pinned)" if skill["pinned"] and skill["appears"] else "")),
+            ("File", skill["path"]),
+            ("Source", skill["source"] + ("" if skill["trusted"] else " (untrusted)")),
+            ("About", skill["description"]),
+            ("Shadows", [f"{other['path']} ({other['source']})" for other in skill["shadows"]]),
+            ("Invalid", [other["reason"] for other in skill["invalid_namesakes"]]),
+            ("Warnings", skill["warnings"]),
+            ("No built-in gate", ", ".join(f"requires.{key}" for key in skill["unchecked"])),
+            ("PATH", ":".join(skill["path_searched"])),
+            ("Searched", searched),
+        ]
+    )

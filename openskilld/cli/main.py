@@ -1,0 +1,74 @@
+"""Chooses the command, and turns errors into a message and an exit code."""
+
+import argparse
+import gc
+import importlib
+import os
+import sys
+
+from openskilld import __version__
+from openskilld.errors import OpenskilldError, nearest
+
+COMMANDS = {
+    "prompt": "print the skills block",
+    "list": "show every skill file and its state",
+    "why": "tell one skill's story, and the fix",
+    "trust": "trust a workspace",
+    "untrust": "stop trusting a workspace",
+    "serve": "run the daemon in the foreground",
+    "status": "report on the daemon",
+}
+_LONG_LIVED = ("serve", "mcp")
+
+
+def parser_for(command: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(f"openskilld {command}", description=f"{COMMANDS[command].capitalize()}.")
+    module = importlib.import_module(f"openskilld.cli.commands.{command}")
+    module.arguments(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: list[str] | None = None) -> int:
+    command, *rest = (sys.argv[1:] if argv is None else argv) or [""]
+    # Skills are UTF-8 whatever the locale says.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    if command not in COMMANDS:
+        return _without_command(command)
+    if command not in _LONG_LIVED:
+        # Loading a library makes many objects and no cycles; collecting would take a fifth of the time.
+        gc.set_threshold(1_000_000)
+    try:
+        args = parser_for(command).parse_args(rest)
+        code: int = args.run(args)
+        sys.stdout.flush()
+    except OpenskilldError as error:
+        return _fail(error.message, 2 if error.status == 400 else 1)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.", 1)
+    except KeyboardInterrupt:
+        return 130
+    return code
+
+
+def _fail(message: str, code: int) -> int:
+    from openskilld.cli.output import notify
+
+    notify(message)
+    return code
+
+
+def _without_command(word: str) -> int:
+    if word in ("--version", "-V"):
+        print(f"openskilld {__version__}")
+        return 0
+    if word not in ("", "-h", "--help", "help"):
+        return _fail(f"There is no command {word!r}.{nearest(word, COMMANDS)} See `openskilld --help`.", 2)
+    lines = "".join(f"  {name:<12}{summary}\n" for name, summary in COMMANDS.items())
+    usage = f"usage: openskilld COMMAND [OPTIONS]\n\n{lines}\nRun `openskilld COMMAND --help` for its options."
+    print(usage, file=sys.stdout if word else sys.stderr)
+    return 0 if word else 2

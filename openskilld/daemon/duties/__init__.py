@@ -1,0 +1,1 @@
+"""Background work that the daemon does for other packages. Each module here has `start(daemon)`."""

@@ -1,0 +1,45 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+from scratch import User
+
+from openskilld.api.router import answer
+from openskilld.engine import Engine
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def user(tmp_path, monkeypatch):
+    """A scratch user. Code that runs inside the test's own process sees that user's folders too."""
+    user = User(tmp_path)
+    for name in [name for name in os.environ if name.startswith(("XDG_", "OPENSKILLD_"))]:
+        monkeypatch.delenv(name)
+    for name, value in user.env.items():
+        if name != "PATH":
+            monkeypatch.setenv(name, value)
+    yield user
+    user.close()
+
+
+@pytest.fixture
+def ask(user):
+    """Asks one in-process engine, for the user's workspace and PATH unless told otherwise."""
+    engine = Engine()
+
+    def ask(route, /, **keys):
+        keys = {"workspace": user.workspace, "path": user.env["PATH"], "env": [], **keys}
+        return answer(engine, route, {k: str(v) if isinstance(v, os.PathLike) else v for k, v in keys.items()}).data
+
+    ask.engine = engine
+    return ask
+
+
+@pytest.fixture
+def skills(ask):
+    """Each name's row in `/v1/skills`, leaving out shadowed files."""
+    return lambda **keys: {
+        row["name"]: row for row in ask("/v1/skills", **keys)["skills"] if row["state"] != "shadowed"
+    }
