@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test format
+.PHONY: run test test-agents bench format
 
 run: .venv/.run
 	@$(BIN)/python scripts/first_run.py
@@ -11,6 +11,12 @@ test: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
+
+test-agents: .venv/.dev
+	tests/agents/run
+
+bench: .venv/.run
+	$(BIN)/python -m benchmarks $(ARGS)
 
 format: .venv/.dev
 	$(BIN)/ruff check --fix-only .

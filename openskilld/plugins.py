@@ -22,6 +22,9 @@ _BUILT_IN = {
     "skill_roots": "openskilld.sources",
     "check_skill": "openskilld.pipeline.gates",
     "register_formats": "openskilld.formats",
+    "register_installers": "openskilld.install.installers",
+    "register_rankers": "openskilld.search.ranker",
+    "register_agents": "openskilld.agents.hosts",
 }
 
 PluginFiles = tuple[tuple[str, bytes | str], ...]  # each path with its content, or with why it cannot be read

@@ -14,7 +14,13 @@ from openskilld.errors import OpenskilldError, nearest
 ROUTES = {
     "/v1/prompt": "prompt",
     "/v1/skills": "skills",
+    "/v1/skills/{name}": "skill",
     "/v1/why": "why",
+    "/v1/search": "search",
+    "/v1/commands": "commands",
+    "/v1/dispatch": "dispatch",
+    "/v1/hook": "hook",
+    "/v1/openapi.json": "openapi",
     "/v1/status": "status",
 }
 _ONE_SKILL = "/v1/skills/"

@@ -13,16 +13,37 @@ COMMANDS = {
     "prompt": "print the skills block",
     "list": "show every skill file and its state",
     "why": "tell one skill's story, and the fix",
+    "search": "rank skills by a message",
+    "show": "load a skill as the model would",
+    "dispatch": "run a slash command as the user would",
+    "commands": "list slash commands",
+    "install": "install what skills lack",
+    "uninstall": "remove what was installed for a skill",
+    "exec": "run a command with a skill's tools and variables",
+    "shellenv": "print PATH and completion for your shell",
     "trust": "trust a workspace",
     "untrust": "stop trusting a workspace",
+    "connect": "feed an agent",
+    "disconnect": "undo `connect`",
+    "hook": "answer an agent's hook",
+    "mcp": "run an MCP server on standard input and output",
+    "add": "add a git repository's skills",
+    "update": "fetch git sources again",
+    "remove": "remove a git source",
+    "new": "start a new skill",
+    "lint": "check skills strictly",
+    "plugins": "list plugins",
     "serve": "run the daemon in the foreground",
+    "service": "install or remove the systemd units",
     "status": "report on the daemon",
+    "doctor": "check the whole set-up",
 }
 _LONG_LIVED = ("serve", "mcp")
 
 
 def parser_for(command: str) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(f"openskilld {command}", description=f"{COMMANDS[command].capitalize()}.")
+    summary = COMMANDS[command]
+    parser = argparse.ArgumentParser(f"openskilld {command}", description=f"{summary[0].upper()}{summary[1:]}.")
     module = importlib.import_module(f"openskilld.cli.commands.{command}")
     module.arguments(parser)
     parser.set_defaults(run=module.run)
