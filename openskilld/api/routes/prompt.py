@@ -5,14 +5,19 @@ from openskilld.api.reply import Reply
 from openskilld.api.request import Request
 from openskilld.catalog import Catalog
 from openskilld.engine import Engine
-from openskilld.pipeline.block import build_block
+from openskilld.pipeline.block import MOST_RELEVANT, build_block
+from openskilld.pipeline.verdict import Verdict
+
+_SHORT_ENTRY = 30  # characters; ranking more skills than the budget could list would be wasted
 
 
 def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
     budget, format = catalog.budget(request.get("budget")), catalog.format(request.get("format"))
+    query = request.get("query")
 
     def reply() -> Reply:
-        block, omitted = build_block(catalog.ordered, format, budget, catalog.paths)
+        relevant = _relevant(engine, catalog, query, budget) if query else []
+        block, omitted = build_block(catalog.ordered, format, budget, catalog.paths, relevant)
         data = {
             "text": block.text,
             "revision": catalog.revision,
@@ -25,4 +30,12 @@ def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
         }
         return Reply(data, block.text)
 
-    return catalog.remember(("prompt", budget, format.name), reply)
+    return reply() if query else catalog.remember(("prompt", budget, format.name), reply)
+
+
+def _relevant(engine: Engine, catalog: Catalog, query: str, budget: int) -> list[Verdict]:
+    # A plain block needs no index, so it does not pay for loading one.
+    from openskilld.search.find import search
+
+    matches = search(engine, catalog, query, MOST_RELEVANT + budget // _SHORT_ENTRY + catalog.counts["blocked"])
+    return [match.verdict for match in matches if match.verdict.listed]

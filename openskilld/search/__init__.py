@@ -1,0 +1,1 @@
+"""Ranks a caller's skills by a message. `find` is the way in."""

@@ -1,0 +1,63 @@
+"""One caller's skills as the index holds them. Counts and scores take in those skills and no others."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from tantivy import Occur, Query
+
+from openskilld.search.shard import POSTINGS, SCHEMA, rows_query
+from openskilld.search.shelf import Use
+
+
+class _Part:
+    def __init__(self, use: Use, names: Mapping[str, str]) -> None:
+        self.shard, keys = use
+        self.names = [names[key] if key in keys else "" for key in self.shard.keys]
+        unwanted = [row for row, name in enumerate(self.names) if not name]
+        self.unwanted = rows_query(unwanted) if unwanted else None
+
+    def holders(self, prefix: str) -> list[tuple[str, int]]:
+        searcher = self.shard.searcher
+        found = searcher.terms_with_prefix(POSTINGS, prefix)
+        if found and self.unwanted:
+            found += [(term, -count) for term, count in searcher.terms_with_prefix(POSTINGS, prefix, self.unwanted)]
+        return found
+
+    def best(self, query: Query, limit: int) -> list[tuple[str, int]]:
+        if self.unwanted:
+            query = query.and_must_not_match(self.unwanted)
+        hits = self.shard.searcher.search(query, min(limit, len(self.names)), count=False).hits
+        return [(self.names[address.doc], round(score)) for score, address in hits]
+
+
+class Corpus:
+    def __init__(self, uses: list[Use], names: Mapping[str, str]) -> None:
+        """`names` has each key's skill."""
+        self.size = len(names)
+        self._parts = [_Part(use, names) for use in uses if use[1]]
+
+    def intact(self) -> bool:
+        return all(part.shard.intact() for part in self._parts)
+
+    def holders(self, prefix: str) -> dict[str, int]:
+        """The postings that begin with `prefix`, and how many skills have each."""
+        counts: Counter[str] = Counter()
+        for part in self._parts:
+            for posting, count in part.holders(prefix):
+                counts[posting] += count
+        return +counts
+
+    def best(self, points: Mapping[str, int], limit: int) -> list[tuple[str, int]]:
+        """
+        The skills whose postings earn the most points, equal ones by name.
+        Whole numbers add up to the same in any order, so it does not matter how skills are spread over shards.
+        """
+        query = Query.boolean_query(
+            [
+                (Occur.Should, Query.const_score_query(Query.term_query(SCHEMA, POSTINGS, posting, "basic"), earned))
+                for posting, earned in points.items()
+                if earned > 0
+            ]
+        )
+        hits = [hit for part in self._parts for hit in part.best(query, limit)]
+        return sorted(hits, key=lambda hit: (-hit[1], hit[0]))[:limit]

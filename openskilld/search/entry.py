@@ -1,0 +1,61 @@
+"""
+What the index holds for one skill: each of its terms, with a level that says how much the skill is about it.
+
+A level is BM25's saturated term frequency, worked out here against fixed typical lengths. Tantivy's own BM25 would
+use statistics of the whole index, so a score would depend on whatever else happened to be stored there.
+"""
+
+import hashlib
+import re
+from collections import Counter
+from typing import NamedTuple
+
+from openskilld.library.file import read_regular
+from openskilld.search.words import pairs, stems, words
+from openskilld.skill.frontmatter import decode, read_document
+from openskilld.skill.model import Unreadable
+
+HEAD, BODY = "h", "b"  # the head is the name, the description and the tags
+LEVELS = 9
+
+_TYPICAL_HEAD, _TYPICAL_BODY = 30, 800  # words
+_NAME_REPEATS = 2
+_LONGEST_BODY = 100_000
+
+_DISCLAIMER = re.compile(r"(?i)\b(?:not\s+for|(?:do\s+not|don['’]t|never)\s+use)\b.*?(?:[.!?](?=\s)|$)", re.M)
+
+
+class Entry(NamedTuple):
+    key: str  # differs whenever the terms could
+    name: str
+    description: str
+    tags: str
+    real_path: str
+    digest: str
+
+
+def read_body(entry: Entry) -> str | None:
+    """None if the file is no longer the version that the entry stands for."""
+    try:
+        content, _ = read_regular(entry.real_path)
+    except (OSError, Unreadable):
+        return None
+    return read_document(decode(content)).body if hashlib.sha256(content).hexdigest().startswith(entry.digest) else None
+
+
+def postings(entry: Entry, body: str) -> list[str]:
+    """Each is `TERM:` followed by the part that holds the term and its level there."""
+    name, description, tags = (
+        stems(words(text)) for text in (entry.name, _DISCLAIMER.sub(" ", entry.description), entry.tags)
+    )
+    head = Counter(name * _NAME_REPEATS + description + tags)
+    length = head.total()
+    head.update(pairs(name) * _NAME_REPEATS + pairs(description))
+    text = Counter(stems(words(_DISCLAIMER.sub(" ", body[:_LONGEST_BODY]))))
+    return _levelled(head, HEAD, length / _TYPICAL_HEAD) + _levelled(text, BODY, text.total() / _TYPICAL_BODY)
+
+
+def _levelled(counts: Counter[str], part: str, length: float) -> list[str]:
+    half = 1.2 * (0.25 + 0.75 * length)
+    marks = {count: f":{part}{max(1, round(LEVELS * count / (count + half)))}" for count in set(counts.values())}
+    return [term + marks[count] for term, count in counts.items()]

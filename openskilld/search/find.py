@@ -1,0 +1,67 @@
+"""Finds the skills that suit a message, with whichever ranker is in charge."""
+
+import functools
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+from openskilld.catalog import Catalog
+from openskilld.engine import Engine
+from openskilld.pipeline.verdict import Verdict
+from openskilld.plugins import Loaded, Plugins
+from openskilld.search.question import Question, Ranker
+
+MOST_SUGGESTED = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    verdict: Verdict
+    score: float
+
+
+def search(engine: Engine, catalog: Catalog, query: str, limit: int) -> list[Match]:
+    """Ready and blocked skills that the model may be told of, best first."""
+    return _ask("rank", Question(engine, catalog, query, limit))
+
+
+def suggest(engine: Engine, catalog: Catalog, query: str) -> list[Match]:
+    """The few skills that clearly fit, and none for most messages."""
+    return _ask("suggest", Question(engine, catalog, query, MOST_SUGGESTED))
+
+
+def _ask(method: str, question: Question) -> list[Match]:
+    if not (question.skills and question.text.strip()):
+        return []
+    (_, built_in), *others = _rankers(question.catalog.settings.plugins)
+    for plugin, ranker in reversed(others):
+        if hasattr(ranker, method):
+            try:
+                return _matches(question, getattr(ranker, method)(question))
+            except (Exception, SystemExit) as error:
+                # The exception's own text could quote the user's message.
+                plugin.error = f"its ranker raised {type(error).__name__}"
+    return _matches(question, getattr(built_in, method)(question))
+
+
+def _matches(question: Question, ranked: Iterable[tuple[str, float]]) -> list[Match]:
+    skills, scores = question.skills, dict[str, float]()
+    for name, score in ranked:
+        if not math.isfinite(score):
+            raise ValueError("a score must be a finite number")
+        if name in skills:
+            scores.setdefault(name, round(float(score), 3))
+    return [Match(skills[name], score) for name, score in islice(scores.items(), question.limit)]
+
+
+@functools.lru_cache(maxsize=1)
+def _rankers(plugins: Plugins) -> list[tuple[Loaded, Ranker]]:
+    """Ours first. Each comes with its plugin, which takes the blame when it fails."""
+    rankers = []
+    for implementation in plugins.implementations("register_rankers"):
+        try:
+            rankers += [(implementation.plugin, ranker) for ranker in implementation() or ()]
+        except (Exception, SystemExit) as error:
+            implementation.failed(error)
+    return rankers

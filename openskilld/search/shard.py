@@ -1,0 +1,108 @@
+"""A tantivy index of a fixed list of skills. It is written once and never changed, so readers need no lock."""
+
+import json
+import os
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from tantivy import Document, Index, Query, SchemaBuilder, Searcher
+
+from openskilld.library.stamps import current_stamps
+from openskilld.search.entry import Entry, postings, read_body
+
+POSTINGS, ROW = "postings", "row"
+SCHEMA = (
+    SchemaBuilder()
+    .add_text_field(POSTINGS, tokenizer_name="whitespace", index_option="basic")
+    .add_integer_field(ROW, indexed=True)
+    .build()
+)
+MANIFEST = "manifest.json"
+DRAFT = "draft-"
+
+# Only a ceiling. Staying under it with one thread gives one segment, in which a document's number is its row.
+_WRITER_BYTES = 3_000_000_000
+
+
+@dataclass(eq=False)
+class Shard:
+    keys: list[str]  # by row, which is also by name
+    searcher: Searcher
+    stamps: dict[str, int] = field(default_factory=dict)
+
+    def intact(self) -> bool:
+        """The files are mapped into memory, where reading one that was cut short would kill the process."""
+        return current_stamps(self.stamps) == list(self.stamps.values())
+
+
+def rows_query(rows: list[int]) -> Query:
+    return Query.term_set_query(SCHEMA, ROW, rows)
+
+
+def in_memory(entries: Iterable[Entry], *, need_body: bool = True) -> Shard:
+    index = Index(SCHEMA)
+    keys = _fill(index, entries, need_body=need_body)
+    return Shard(keys, _searcher(index))
+
+
+def write_shard(shelf: str, entries: Sequence[Entry]) -> None:
+    """Adds a folder named `SIZE-CHECKSUM` to `shelf`, whole or not at all. Raises OSError or ValueError."""
+    draft = tempfile.mkdtemp(prefix=DRAFT, dir=shelf)
+    try:
+        keys = _fill(Index(SCHEMA, draft), entries)
+        sums = {name: _checksum(os.path.join(draft, name)) for name in os.listdir(draft) if not name.startswith(".")}
+        manifest = json.dumps({"keys": keys, "sums": sums}).encode()
+        with open(os.path.join(draft, MANIFEST), "wb") as file:
+            file.write(manifest)
+        os.rename(draft, os.path.join(shelf, f"{len(keys)}-{zlib.crc32(manifest)}"))
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def read_manifest(folder: str) -> tuple[list[str], dict[str, int]]:
+    """The keys, and each file's checksum. Raises OSError or ValueError if the manifest is damaged."""
+    with open(os.path.join(folder, MANIFEST), "rb") as file:
+        content = file.read()
+    if not folder.endswith(f"-{zlib.crc32(content)}"):
+        raise ValueError("wrong checksum")
+    manifest = json.loads(content)
+    return manifest["keys"], manifest["sums"]
+
+
+def open_shard(folder: str) -> Shard:
+    """Raises OSError or ValueError if it is damaged. Tantivy itself would answer from damaged files."""
+    keys, sums = read_manifest(folder)
+    paths = [os.path.join(folder, name) for name in sums]
+    stamps = dict(zip(paths, current_stamps(paths), strict=True))
+    if list(map(_checksum, paths)) != list(sums.values()):
+        raise ValueError("wrong checksum")
+    return Shard(keys, _searcher(Index.open(folder)), stamps)
+
+
+def _fill(index: Index, entries: Iterable[Entry], *, need_body: bool = True) -> list[str]:
+    keys: list[str] = []
+    with index.writer(_WRITER_BYTES, num_threads=1) as writer:
+        for entry in entries:
+            if (body := read_body(entry)) is not None or not need_body:
+                document = Document()
+                document.add_text(POSTINGS, " ".join(postings(entry, body or "")))
+                document.add_integer(ROW, len(keys))
+                writer.add_document(document)
+                keys.append(entry.key)
+    return keys
+
+
+def _searcher(index: Index) -> Searcher:
+    index.config_reader("manual")
+    return index.searcher()
+
+
+def _checksum(path: str) -> int:
+    checksum = 0
+    with open(path, "rb") as file:
+        while chunk := file.read(1 << 18):
+            checksum = zlib.crc32(chunk, checksum)
+    return checksum

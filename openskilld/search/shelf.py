@@ -1,0 +1,122 @@
+"""The shards in the cache folder: finds those that hold a caller's skills, writes what they lack, drops old ones."""
+
+import contextlib
+import os
+import shutil
+import time
+import weakref
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+from openskilld.records import locked
+from openskilld.search.entry import Entry
+from openskilld.search.shard import DRAFT, Shard, in_memory, open_shard, read_manifest, write_shard
+
+FORMAT = 1  # raise it whenever the same skill would get other postings
+
+_FEW = 16  # this many skills are indexed on the spot, in less time than a process takes to start
+_MOST_SHARDS = 6  # for one scope of one caller
+_MOST_UNWANTED = 0.25  # of a shard's skills; beyond that, a new shard is worth its cost
+_KEPT_OF_A_SIZE = 16
+_KEPT_SECONDS = 30 * 24 * 3600
+_DRAFT_SECONDS = 3600
+_LOCKS = 16
+
+Use = tuple[Shard, set[str]]  # a shard and the keys that it is to answer for
+
+
+class Shelf:
+    def __init__(self, cache: str, write_many: Callable[[str, Sequence[Entry]], None] = write_shard) -> None:
+        self._folder = os.path.join(cache, "search", str(FORMAT))
+        self._write_many = write_many
+        # A shard stays open for as long as some caller's corpus uses it.
+        self._open: weakref.WeakValueDictionary[str, Shard] = weakref.WeakValueDictionary()
+
+    def cover(self, scope: str, keys: Iterable[str], entries: Callable[[set[str]], list[Entry]]) -> list[Use]:
+        """
+        Shards that hold each of `keys` once, except for files that changed before they could be read.
+        `scope` names the skills' owner: large builds for one scope wait for each other instead of doing the same work.
+        """
+        wanted = set(keys)
+        uses, lacking = self._choose(wanted)
+        if not lacking:
+            return uses
+        try:
+            os.makedirs(self._folder, mode=0o700, exist_ok=True)
+            if len(lacking) <= _FEW:
+                write_shard(self._folder, entries(lacking))
+            else:
+                with locked(os.path.join(self._folder, f".lock-{zlib.crc32(os.fsencode(scope)) % _LOCKS}")):
+                    uses, lacking = self._choose(wanted)
+                    if lacking:
+                        self._write_many(self._folder, entries(lacking))
+            uses, lacking = self._choose(wanted)
+            self._prune()
+        except (OSError, ValueError):
+            pass  # The cache only saves time: without it, the same shard is made in memory.
+        if lacking:
+            shard = self._open[f"{len(lacking)}-memory-{os.urandom(8).hex()}"] = in_memory(entries(lacking))
+            uses.append((shard, set(shard.keys)))
+        return uses
+
+    def _choose(self, wanted: set[str]) -> tuple[list[Use], set[str]]:
+        uses: list[Use] = []
+        lacking = set(wanted)
+        for size, name in sorted(((_size(name), name) for name in {*self._names(), *self._open}), reverse=True):
+            if 0 < (least := size * (1 - _MOST_UNWANTED)) <= len(lacking) and (use := self._use(name, lacking, least)):
+                uses.append(use)
+                lacking -= use[1]
+        if lacking and len(uses) >= _MOST_SHARDS:
+            # The small shards that edits have left go into the new one.
+            while len(uses) >= _MOST_SHARDS or (uses and len(uses[-1][1]) <= len(lacking)):
+                lacking |= uses.pop()[1]
+        return uses, lacking
+
+    def _use(self, name: str, lacking: set[str], least: float) -> Use | None:
+        folder = os.path.join(self._folder, name)
+        shard = self._open.get(name)
+        if shard and not shard.intact():
+            shard = None
+        try:
+            held = lacking.intersection(shard.keys if shard else read_manifest(folder)[0])
+            if len(held) < least:
+                return None
+            shard = self._open[name] = shard or open_shard(folder)
+        except (OSError, ValueError):
+            _remove(folder)
+            return None
+        with contextlib.suppress(OSError):
+            os.utime(folder)
+        return shard, held
+
+    def _names(self) -> list[str]:
+        try:
+            return os.listdir(self._folder)
+        except OSError:
+            return []
+
+    def _prune(self) -> None:
+        """Shards compete only with those of about their size, so that many edits never push out a whole library."""
+        ages = []
+        for name in self._names():
+            with contextlib.suppress(FileNotFoundError):
+                ages.append((time.time() - os.stat(os.path.join(self._folder, name)).st_mtime, name))
+        seen: Counter[int] = Counter()
+        for age, name in sorted(ages):
+            if name.startswith(DRAFT):
+                surplus = age > _DRAFT_SECONDS
+            else:
+                seen[size := (_size(name).bit_length() + 1) // 2] += 1
+                surplus = age > _KEPT_SECONDS or seen[size] > _KEPT_OF_A_SIZE
+            if surplus:
+                _remove(os.path.join(self._folder, name))
+
+
+def _size(name: str) -> int:
+    size = name.partition("-")[0]
+    return int(size) if size.isdecimal() else 0
+
+
+def _remove(folder: str) -> None:
+    shutil.rmtree(folder, ignore_errors=True)

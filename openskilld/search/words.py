@@ -1,0 +1,43 @@
+"""Splits text into the words that are indexed and looked up, the same way for skills and for messages."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
+
+from openskilld.search.lexicon import STOP_WORDS
+
+_UNSPACED = re.compile("[\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f]+")
+_LONGEST_WORD = 40
+
+_SPLITTER = (
+    TextAnalyzerBuilder(Tokenizer.simple())
+    .filter(Filter.remove_long(_LONGEST_WORD))
+    .filter(Filter.lowercase())
+    .filter(Filter.ascii_fold())
+    .filter(Filter.custom_stopword(list(STOP_WORDS)))
+    .build()
+)
+_STEMMER = TextAnalyzerBuilder(Tokenizer.whitespace()).filter(Filter.stemmer("english")).build()
+
+
+def words(text: str) -> list[str]:
+    """In lower case, without accents or stop words. Scripts with no spaces give each two neighbouring characters."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
+        text = _UNSPACED.sub(_in_twos, text)
+    return _SPLITTER.analyze(text)
+
+
+def stems(words: list[str]) -> list[str]:
+    """One for each word."""
+    return _STEMMER.analyze(" ".join(words))
+
+
+def pairs(stems: list[str]) -> list[str]:
+    return [f"{first}_{second}" for first, second in pairwise(stems)]
+
+
+def _in_twos(run: re.Match[str]) -> str:
+    return f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} "
