@@ -174,7 +174,13 @@ def _keys(**checks: _Check) -> _Check:
     def check(key: str, value: Value) -> dict[str, Any]:
         checked = {}
         for name, item in _mapping(key, value).items():
-            full = f"{key}.{name}" if key else name
+            # With no space after its colon, a value becomes part of the key, and it may be a secret.
+            shown = re.split("[:=]", name)[0]
+            full = f"{key}.{shown}" if key else shown
+            if name != shown:
+                raise _Invalid(full, "needs a colon and a space before its value.")
+            if name == "allow" and item == "":
+                raise _Invalid(full, "is empty: write [] for no skills, or leave it out for all.")
             if name not in checks:
                 known = f" Known keys: {', '.join(checks)}."
                 raise _Invalid(full, f"is not a known key.{nearest(name, checks) or known}")

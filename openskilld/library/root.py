@@ -18,6 +18,7 @@ class Root:
     project: str = ""  # the folder that `trust` would cover, for a root in a workspace
     trusted: bool = True
     origin: str = ""  # the git source that it came from
+    package: str = ""  # the folder of the Claude Code plugin that it belongs to
     confined_to: tuple[str, ...] = ()  # real folders that its links must stay in; empty for anywhere
 
     def holds(self, real_path: str) -> bool:

@@ -16,7 +16,7 @@ MAX_LEVELS = 6
 MAX_FOLDERS = 20_000  # that are not skills themselves
 MAX_SKILLS = 200_000
 
-_DEPENDENCY_FOLDERS = frozenset(
+DEPENDENCY_FOLDERS = frozenset(
     ("node_modules", "bower_components", "venv", "site-packages", "dist-packages", "__pycache__")
 )
 
@@ -98,7 +98,7 @@ class Walk:
             spelt = next((e.name for e in entries if len(e.name) == 8 and e.name.lower() == "skill.md"), None)
             if spelt and self._take(folder, spelt, folder.name) and not _is_shelf(folder):
                 return
-        if folder.level and folder.name in _DEPENDENCY_FOLDERS:
+        if folder.level and folder.name in DEPENDENCY_FOLDERS:
             return
         for entry in entries:
             if not entry.name.startswith("."):

@@ -23,7 +23,7 @@ _CLOSING = re.compile(r"\n([ \t]*)(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)")
 _CONTINUES = re.compile(r"[ \t]|[a-z_][\w.-]*[ \t]*:")
 _KEY_THAT_MATTERS = re.compile(r"^(?:name|description|metadata|requires|disable-model-invocation):", re.M)
 _NOT_YAML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-_GLUED_KEY = re.compile(r"[{,]\s*+\w++:[^\s/]")
+_SUSPECT_KEY = re.compile(r"[{,]\s*+(?:\w++:[^\s/]|[“‘])|\n *+\xa0")
 
 
 @dataclass(slots=True)
@@ -109,20 +109,24 @@ def _read_yaml(front: str, first_line: int, warnings: list[str]) -> dict[str, Va
     reader = Reader(first_line, lambda key, line: repeats.append(f"line {line}: `{key}` is given twice"))
     fields = reader.value(node)
     assert isinstance(fields, dict)
-    if "{" in front and (glued := _GLUED_KEY.search(front)) and _has_glued_key(fields):
-        # YAML reads `{os:"darwin"}` as one key with no value, which would lose the gate.
-        raise Malformed("no space after a colon", first_line + front.count("\n", 0, glued.end()))
-    for key, item in node.value:
-        if normal_key(key.value) in PROSE_KEYS and (typed := _as_typed(front, key, item)):
+    if (suspect := _SUSPECT_KEY.search(front)) and _has_misread_key(fields):
+        # YAML accepts `{os:"darwin"}`, curly quotes and no-break spaces, but as odd keys that would lose a gate.
+        raise Malformed("odd spacing or quotes around a key", first_line + front.count("\n", 0, suspect.end()))
+    prose = {key.value: (key, item) for key, item in node.value if normal_key(key.value) in PROSE_KEYS}
+    for key, item in prose.values():
+        if typed := _as_typed(front, key, item):
             fields[key.value] = typed
-    warnings += repeats
+    warnings += dict.fromkeys(repeats[:10])
     return fields
 
 
-def _has_glued_key(value: Value) -> bool:
+def _has_misread_key(value: Value) -> bool:
     if isinstance(value, dict):
-        return any((":" in key and not item) or _has_glued_key(item) for key, item in value.items())
-    return isinstance(value, list) and any(map(_has_glued_key, value))
+        return any(
+            (":" in key and not item) or key.startswith(("“", "‘", "\xa0")) or _has_misread_key(item)
+            for key, item in value.items()
+        )
+    return isinstance(value, list) and any(map(_has_misread_key, value))
 
 
 def _as_typed(front: str, key: yaml.Node, item: yaml.Node) -> str:
