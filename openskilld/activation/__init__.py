@@ -1,0 +1,1 @@
+"""Using a skill: who may, its instructions with arguments filled in, and its bundled files."""

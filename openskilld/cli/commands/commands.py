@@ -1,0 +1,23 @@
+from __future__ import annotations
+
+import argparse
+
+from openskilld.cli.output import print_table
+from openskilld.cli.reading import reading_arguments, report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return report(args, "/v1/commands", _show)
+
+
+def _show(reply: dict[str, Any]) -> None:
+    rows = [(f"/{each['name']}", each["argument_hint"], each["description"]) for each in reply["commands"]]
+    print_table(("command", "arguments", "description"), rows)
