@@ -1,3 +1,19 @@
-"""openskilld serves agent skills. This file imports nothing, because every command starts here."""
+"""openskilld serves agent skills. This file imports nothing until asked, because every command starts here."""
 
 __version__ = "0.1.0"
+__all__ = ["AsyncClient", "Client", "OpenskilldError", "__version__"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from openskilld.client.asynchronous import AsyncClient
+    from openskilld.client.blocking import Client
+    from openskilld.errors import OpenskilldError
+else:
+    _MODULES = {"AsyncClient": "client.asynchronous", "Client": "client.blocking", "OpenskilldError": "errors"}
+
+    def __getattr__(name):
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,112 @@
+"""The Python client."""
+
+import binascii
+import json
+import os
+import threading
+from collections.abc import Sequence
+from typing import Any, Literal, Self, TypedDict, Unpack, cast
+
+from openskilld.client.replies import Activation, Block, Command, Outcome, SearchResult, SkillRow
+from openskilld.client.session import Session, own_environment
+from openskilld.errors import bad_request
+
+Folder = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """Request keys that go with every call. `home`, `path` and `env` default to this process's own."""
+
+    profile: str | None
+    allow: Sequence[str] | None
+    sources: Sequence[Literal["user", "project"]] | None
+    add_dirs: Sequence[Folder] | None
+    max_age: float
+    home: str
+    path: str | None
+    env: Sequence[str] | None
+    with_login: bool
+
+
+class Client:
+    """
+    Asks the daemon, or runs the same engine in this process when none can be reached. Threads may share one.
+    With `workspace=None` it sees user-level skills only. A refusal raises `OpenskilldError`.
+    """
+
+    def __init__(self, workspace: Folder | None = ".", *, socket: Folder | None = None, **options: Unpack[Options]):
+        added = options.get("add_dirs") or ()
+        self._keys = {
+            **options,
+            "workspace": None if workspace is None else _absolute(workspace),
+            "add_dirs": [_absolute(folder) for folder in ([added] if isinstance(added, str) else added)],
+        }
+        self._session = Session(_absolute(socket) if socket else None)
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def prompt(self, query: str | None = None, *, budget: int | None = None, format: str | None = None) -> str:
+        """The skills block. With the user's message as `query`, the skills that suit it come first."""
+        return self.block(query, budget=budget, format=format)["text"]
+
+    def block(self, query: str | None = None, *, budget: int | None = None, format: str | None = None) -> Block:
+        """The same, with what was cut to fit and the notices for the user."""
+        return cast(Block, self.ask("/v1/prompt", query=query, budget=budget, format=format))
+
+    def tools(
+        self, api: Literal["anthropic", "openai"] = "anthropic", *, query: str | None = None, budget: int | None = None
+    ) -> list[dict[str, Any]]:
+        """The `Skill` tool's definition, or an empty list when there is no skill to offer."""
+        definition = self.prompt(query, budget=budget, format=f"{api}-tool")
+        return [json.loads(definition)] if definition else []
+
+    def skills(self) -> list[SkillRow]:
+        """Every skill file, whatever its state."""
+        return cast(list[SkillRow], self.ask("/v1/skills")["skills"])
+
+    def search(self, query: str, *, limit: int | None = None) -> list[SearchResult]:
+        return cast(list[SearchResult], self.ask("/v1/search", query=query, limit=limit)["results"])
+
+    def show(self, name: str, args: str | Sequence[str] | None = None) -> Activation:
+        """Loads a skill for the model. `args` is one string as typed, or a list of words."""
+        return cast(Activation, self.ask(_route_of(name), args=args))
+
+    def read_file(self, name: str, file: str, *, by_user: bool = False) -> bytes:
+        """A bundled file. Pass `by_user` for a skill that came from `dispatch`."""
+        reply = self.ask(_route_of(name), file=file, by_user=by_user)
+        content: str = reply["content"]
+        return binascii.a2b_base64(content) if reply["encoding"] == "base64" else content.encode()
+
+    def commands(self) -> list[Command]:
+        return cast(list[Command], self.ask("/v1/commands")["commands"])
+
+    def dispatch(self, text: str) -> Outcome:
+        """What a line that the user typed becomes. `kind` says which of the three it is."""
+        return cast(Outcome, self.ask("/v1/dispatch", text=text))
+
+    def ask(self, route: str, /, **keys: object) -> dict[str, Any]:
+        """Any route's JSON."""
+        # Through JSON both ways, so that an engine in this process sees and gives just what the daemon would.
+        given = json.loads(json.dumps(own_environment() | self._keys | keys, default=list))
+        with self._lock:
+            reply = self._session.ask_encoded(route, given)
+        return cast(dict[str, Any], json.loads(reply))
+
+    def close(self) -> None:
+        with self._lock:
+            self._session.close()
+
+
+def _absolute(folder: Folder) -> str:
+    return os.path.abspath(os.path.expanduser(folder))
+
+
+def _route_of(name: str) -> str:
+    if not name:
+        raise bad_request("The skill's name must not be empty.")
+    return f"/v1/skills/{name}"
