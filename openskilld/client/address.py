@@ -2,8 +2,6 @@
 
 import os
 
-SYSTEM_FOLDER = "/run/openskilld"
-
 
 def chosen_socket() -> str | None:
     chosen = os.environ.get("OPENSKILLD_SOCKET")
@@ -15,13 +13,16 @@ def signpost() -> str:
     return os.path.expanduser("~/.local/state/openskilld/socket")
 
 
+def system_socket(user_name: str) -> str:
+    return f"/run/openskilld/{user_name}.sock"
+
+
 def default_socket() -> str:
     """Where a daemon that was started by hand listens."""
     for folder in _runtime_folders():
         if os.path.isdir(folder) and os.stat(folder).st_uid == os.geteuid():
             return f"{folder}/openskilld.sock"
-    home = os.stat(os.path.expanduser("~"))
-    return f"/tmp/openskilld-{os.geteuid()}-{home.st_ino}/openskilld.sock"
+    return _last_resort()
 
 
 def known_sockets() -> list[str]:
@@ -33,11 +34,18 @@ def known_sockets() -> list[str]:
     sockets = [os.readlink(signpost())] if os.path.islink(signpost()) else []
     sockets += [f"{folder}/openskilld.sock" for folder in _runtime_folders()]
     try:  # noqa: SIM105
-        sockets.append(f"{SYSTEM_FOLDER}/{pwd.getpwuid(os.geteuid()).pw_name}.sock")
+        sockets.append(system_socket(pwd.getpwuid(os.geteuid()).pw_name))
     except KeyError:
         pass  # containers often run as a user with no name
-    return list(dict.fromkeys(sockets))
+    return list(dict.fromkeys([*sockets, _last_resort()]))
 
 
 def _runtime_folders() -> list[str]:
-    return [folder for folder in (os.environ.get("XDG_RUNTIME_DIR"), f"/run/user/{os.geteuid()}") if folder]
+    folders = (os.environ.get("XDG_RUNTIME_DIR", ""), f"/run/user/{os.geteuid()}")
+    return [os.path.normpath(folder) for folder in folders if os.path.isabs(folder)]
+
+
+def _last_resort() -> str:
+    """Not below TMPDIR, which differs from one process to the next."""
+    home = os.path.expanduser("~")
+    return f"/tmp/openskilld-{os.geteuid()}-{os.stat(home).st_ino if os.path.isdir(home) else 0}/openskilld.sock"

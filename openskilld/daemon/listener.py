@@ -7,20 +7,38 @@ import socket
 import stat
 from collections.abc import Iterator
 
-from openskilld.client.address import chosen_socket, default_socket, known_sockets, signpost
+from openskilld.client.address import chosen_socket, default_socket, signpost
 from openskilld.errors import OpenskilldError
 
+BACKLOG = 1024
 _LONGEST_PATH = 103  # bytes; Linux takes 107 and macOS 103
 
 
 @contextlib.contextmanager
-def listening() -> Iterator[socket.socket]:
+def listening(inherited: socket.socket | None) -> Iterator[socket.socket]:
+    with inherited or _claimed() as listener:
+        if not chosen_socket():
+            _leave_signpost(os.fsdecode(listener.getsockname()))
+        yield listener
+
+
+def identity(path: str) -> tuple[int, int] | None:
+    """Tells our socket from a later one at the same path. An inode is not reused while we listen on it."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
+@contextlib.contextmanager
+def _claimed() -> Iterator[socket.socket]:
     path = chosen_socket() or default_socket()
     if len(os.fsencode(path)) > _LONGEST_PATH:
         raise _cannot(path, f"a socket's path holds at most {_LONGEST_PATH} bytes")
     folder = os.path.dirname(path)
     os.makedirs(folder, mode=0o700, exist_ok=True)
-    if os.stat(folder).st_uid not in (os.geteuid(), 0):
+    if {os.stat(folder).st_uid, os.lstat(folder).st_uid} - {os.geteuid(), 0}:
         raise _cannot(path, "another user owns its folder")
     # The lock settles a race between two daemons that both find the socket dead.
     with open(os.open(f"{path}.lock", os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW, 0o600), "rb") as lock:
@@ -28,27 +46,30 @@ def listening() -> Iterator[socket.socket]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise _already_running(path) from None
+        # This user's daemon may be a service, or have been started with another XDG_RUNTIME_DIR.
+        for known in (path,) if chosen_socket() else (path, os.path.realpath(signpost())):
+            if _is_live(known):
+                raise _already_running(known)
         with _bound(path) as listener:
-            if not chosen_socket():
-                _leave_signpost(path)
+            ours = identity(path)
             try:
                 yield listener
             finally:
-                with contextlib.suppress(FileNotFoundError):
+                if identity(path) == ours:
                     os.unlink(path)
 
 
 def _bound(path: str) -> socket.socket:
-    if _is_live(path):
-        raise _already_running(path)
     if os.path.lexists(path):
         if not stat.S_ISSOCK(os.lstat(path).st_mode):
             raise _cannot(path, "something that is not a socket is there")
+        if os.lstat(path).st_uid != os.geteuid():
+            raise _cannot(path, "another user owns the socket that is there")
         os.unlink(path)
     listener = socket.socket(socket.AF_UNIX)
     listener.bind(path)
     os.chmod(path, 0o600)  # nobody can connect before `listen`
-    listener.listen(1024)
+    listener.listen(BACKLOG)
     return listener
 
 
@@ -66,8 +87,6 @@ def _is_live(path: str) -> bool:
 
 def _leave_signpost(path: str) -> None:
     link = signpost()
-    if known_sockets()[0] != path and os.path.islink(link) and _is_live(link):
-        raise _already_running(os.readlink(link))
     with contextlib.suppress(OSError):  # a read-only home still has the well-known places
         os.makedirs(os.path.dirname(link), mode=0o700, exist_ok=True)
         if os.path.islink(link):

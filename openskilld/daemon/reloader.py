@@ -13,19 +13,28 @@ from openskilld.library.root import USER_LEVEL
 log = logging.getLogger("openskilld")
 
 _SETTLE = 0.03  # lets an editor finish its save, and a new stamp become trustworthy
+_GLANCED_VIEWS = 6
+_SWEEP_SHARE = 0.0015  # of one processor
+_LONGEST_PAUSE = 120  # seconds between sweeps
 
 
 class Reloader(threading.Thread):
-    """Listeners run on this thread after each reload, so they must not take long."""
+    """
+    Listeners run on this thread after each reload, so they must not take long.
+    One that passes `since` to the engine reuses the check that the reload has just made.
+    """
 
     def __init__(self, engine: Engine) -> None:
         super().__init__(name="reloader", daemon=True)
         self.listeners: list[Callable[[], None]] = []
+        self.followed: frozenset[Caller] = frozenset()  # kept current although they send no requests
         self.reloads = 0
+        self.since = 0.0
         self.watcher = Watcher(self.report)
         self._engine = engine
         self._wanted = threading.Event()
         self._stopping = threading.Event()
+        self._sweep_at = 0.0
 
     def report(self) -> None:
         """Something changed on disk, so no earlier check may be reused."""
@@ -37,11 +46,15 @@ class Reloader(threading.Thread):
 
     def glance(self) -> None:
         """Looks at what no watch covers: the config, records, PATH folders and roots that may appear."""
-        if self._engine.settings.outdated() or any(view.outdated() for view in self._engine.views()):
+        views, kept = self._engine.views(), {Caller(), *self.followed}
+        active = [view for rank, view in enumerate(views) if rank < _GLANCED_VIEWS or view.caller in kept]
+        if self._engine.settings.outdated() or any(view.outdated() for view in active):
             self.report()
+        elif time.monotonic() >= self._sweep_at:
+            self._sweep(kept - {view.caller for view in views})
 
     def rescan(self) -> None:
-        """The safety net for changes that watches miss, such as those behind links."""
+        """Checks everything, and tries again the roots that could not be watched."""
         self.watcher.retry()
         self.wake()
 
@@ -53,7 +66,8 @@ class Reloader(threading.Thread):
                 try:
                     step()
                 except Exception:
-                    log.exception("A background step failed; answers are not affected")
+                    if not self._stopping.is_set():
+                        log.exception("A background step failed; answers are not affected")
             # However busy the disk, background work leaves most of the processor to requests.
             self._stopping.wait(min(2.0, 3 * (time.thread_time() - began)))
 
@@ -62,17 +76,26 @@ class Reloader(threading.Thread):
         self.wake()
         self.watcher.stop()
 
+    def _sweep(self, evicted: set[Caller]) -> None:
+        """The safety net for changes behind links and in unwatched roots: as often as is nearly free."""
+        began, now = time.thread_time(), time.monotonic()
+        for tree in self._engine.trees():
+            tree.get(now)  # a tree reports its own changes
+        if any(view.outdated() for view in self._engine.views()):
+            self.report()
+        elif evicted:
+            self.wake()
+        self._sweep_at = now + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SWEEP_SHARE)
+
     def _reload(self) -> None:
         engine, since = self._engine, time.monotonic()
         self.reloads += 1
-        engine.catalog(Caller(), since, touch=False)
-        settings = engine.settings.get(since)
-        for view in engine.views():
-            if view.settings is not settings or view.outdated():
-                engine.refresh(view.caller, since)
+        settings, views = engine.settings.get(since), engine.views()
+        outdated = [view.caller for view in views if view.settings is not settings or view.outdated()]
+        for caller in (Caller(), *self.followed, *outdated):
+            engine.refresh(caller, since)
         trees = sorted(engine.trees(), key=lambda tree: tree.root.source not in USER_LEVEL)
         # A change made before a new watch was in place raised no event.
-        if self.watcher.follow(tree.root.path for tree in trees):
-            since = time.monotonic()
-        for tree in trees:
-            tree.get(since)
+        if self.watcher.follow({tree.root: len(tree.get(since).files) for tree in trees}):
+            self.report()
+        self.since = since

@@ -2,67 +2,85 @@
 
 import asyncio
 import json
-import logging
 import os
 import time
-import traceback
+import weakref
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, NamedTuple, TypeVar, cast
 from urllib.parse import unquote
 
 from aiohttp import web
 
 from openskilld import __version__
 from openskilld.api.reply import Reply
+from openskilld.api.request import read_request
 from openskilld.api.router import resolve
-from openskilld.client.wire import OTHER_SETUP, peer_uid
+from openskilld.caller import Caller
+from openskilld.client.wire import OTHER_SETUP
+from openskilld.daemon.changes import Snapshot
+from openskilld.daemon.connections import Connection, error_response
+from openskilld.daemon.journal import log_failure
+from openskilld.daemon.streams import Streams
 from openskilld.engine import Engine
 from openskilld.errors import OpenskilldError, bad_request
 
-MAX_REQUEST_BYTES = 1024 * 1024
-_WORKERS = 24
-_RECENT_REPLIES = 64
+T = TypeVar("T")
 
-log = logging.getLogger("openskilld")
+MAX_REQUEST_BYTES = 1024 * 1024
+STALL_SECONDS = 30
+_WORKERS = 15
+_WORKERS_A_WORKSPACE = 3  # so that requests queued behind one large rescan leave workers for the others
+_RECENT_REPLIES = 64
+_REPEATABLE = ("/v1/prompt", "/v1/skills", "/v1/commands")  # these depend on nothing but the catalog
+_PIECE_BYTES = 128 * 1024
+
+
+class _Recent(NamedTuple):
+    reply: Reply
+    good_at: float
+    max_age: float
 
 
 class Handler:
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, streams: Streams) -> None:
         self.counters: Counter[str] = Counter(total=0, failed=0)
         self._engine = engine
-        self._workers = ThreadPoolExecutor(_WORKERS, "request")
-        # Replies to requests with `max_age`, each with the moment that it was good for. Serving these
-        # from the event loop saves the trip to a worker, which is most of such a request's cost.
-        self._recent: dict[tuple[str, bytes], tuple[Reply, float, float]] = {}
+        self._streams = streams
+        # A request with a message to rank by may wait seconds for the search index, and must hold up no other.
+        self._plain, self._ranking = ThreadPoolExecutor(_WORKERS, "request"), ThreadPoolExecutor(_WORKERS, "ranking")
+        self._turns: weakref.WeakValueDictionary[object, asyncio.Semaphore] = weakref.WeakValueDictionary()
+        # Serving a repeated `max_age` request from the event loop saves the trip to a worker, most of its cost.
+        self._recent: dict[tuple[str, bytes], _Recent] = {}
 
     async def __call__(self, http: web.BaseRequest) -> web.StreamResponse:
-        arrived = time.monotonic()
+        connection = cast(Connection, http.protocol)
         self.counters["total"] += 1
         try:
-            self._admit(http)
-            return _response(http, await self._reply(http, await _body(http), arrived))
+            self._admit(http, connection)
+            body = await _body(http)
+            with connection.server.working_for(connection):
+                if http.path == "/v1/events":
+                    return await self._events(http, connection, _given_keys(http, body))
+                reply = await self._reply(http, body)
+            return await _respond(http, connection, reply)
         except OpenskilldError as error:
             failure = error
-        except Exception as error:
-            # The exception's own text could quote a user's message, so only its type and place are logged.
-            log.error(
-                "%s while answering\n%s",
-                type(error).__name__,
-                "".join(traceback.format_tb(error.__traceback__)),
-            )
+        except ConnectionError:
+            failure = bad_request("The connection closed before the request was complete.")
+        except (Exception, SystemExit) as error:
+            log_failure(error)
             failure = OpenskilldError("internal", f"{type(error).__name__} in the daemon; see its log.", 500)
         self.counters["failed"] += 1
-        return _response(http, Reply.of_error(failure), failure.status)
+        return error_response(failure)
 
     def close(self) -> None:
-        self._workers.shutdown(wait=False, cancel_futures=True)
+        for workers in (self._plain, self._ranking):
+            workers.shutdown(wait=False, cancel_futures=True)
 
-    def _admit(self, http: web.BaseRequest) -> None:
-        if http.transport is None or peer_uid(http.transport.get_extra_info("socket")) not in (
-            os.geteuid(),
-            0,
-        ):
+    def _admit(self, http: web.BaseRequest, connection: Connection) -> None:
+        if connection.uid not in (os.geteuid(), 0):
             raise OpenskilldError("forbidden", "Only the daemon's own user may connect.", 403)
         if http.method not in ("GET", "POST", "HEAD"):
             raise OpenskilldError("bad_method", "Routes take GET, or POST with a JSON body.", 405)
@@ -73,41 +91,68 @@ class Handler:
                 message = f"the daemon has another {header.lower()} ({ours}); restart it to use this one"
                 raise OpenskilldError("other_setup", message, OTHER_SETUP)
 
-    async def _reply(self, http: web.BaseRequest, body: bytes, arrived: float) -> Reply:
-        key = (http.raw_path, body)
-        if recent := self._recent.get(key):
-            reply, good_at, max_age = recent
-            if good_at >= self._engine.since(arrived, max_age):
-                return reply
-        route, request = resolve(http.path, given_keys(http, body))
-        max_age = request.get("max_age", 0)
-        repeatable = max_age and not request.get("query") and http.path != "/v1/status"
-        # A reply that will be kept is checked in full, since we must know the moment that it is good for.
-        since = arrived if repeatable and recent else self._engine.since(arrived, max_age)
+    async def _reply(self, http: web.BaseRequest, body: bytes) -> Reply:
+        engine, arrived, key = self._engine, time.monotonic(), (http.raw_path, body)
+        recent = self._recent.get(key)
+        if recent and recent.good_at >= engine.since(arrived, recent.max_age):
+            return recent.reply
+        given = _given_keys(http, body)
 
-        def work() -> Reply:
-            reply: Reply = route.answer(self._engine, self._engine.catalog(request.caller, since), request)
+        def work() -> _Recent:
+            route, request = resolve(http.path, given)
+            max_age = request.get("max_age", 0)
+            # A repeated request is checked in full, so that its reply is good for the whole of `max_age`.
+            since = arrived if recent else engine.since(arrived, max_age)
+            reply: Reply = route.answer(engine, engine.catalog(request.caller, since), request)
             reply.encoded(_wants_json(http, reply))
-            return reply
+            return _Recent(reply, since, max_age)
 
-        reply = await asyncio.get_running_loop().run_in_executor(self._workers, work)
-        if repeatable:
+        answered = await self._on_worker(http, given, work)
+        if answered.max_age and http.path in _REPEATABLE and not given.get("query"):
             if len(self._recent) >= _RECENT_REPLIES:
                 self._recent.clear()
-            self._recent[key] = (reply, since, max_age)
-        return reply
+            self._recent[key] = answered
+        return answered.reply
+
+    async def _events(self, http: web.BaseRequest, connection: Connection, given: dict[str, Any]) -> web.StreamResponse:
+        def work() -> tuple[Caller, Snapshot]:
+            caller = read_request(given, {}).caller
+            return caller, Snapshot.of(self._engine.catalog(caller))
+
+        return await self._streams.serve(http, connection, *await self._on_worker(http, given, work))
+
+    async def _on_worker(self, http: web.BaseRequest, given: dict[str, Any], work: Callable[[], T]) -> T:
+        workers = self._ranking if given.get("query") or http.path == "/v1/hook" else self._plain
+        queue = (workers, str(given.get("workspace")))
+        async with self._turns.setdefault(queue, asyncio.Semaphore(_WORKERS_A_WORKSPACE)):
+            return await asyncio.get_running_loop().run_in_executor(workers, work)
 
 
 async def _body(http: web.BaseRequest) -> bytes:
+    if not http.body_exists:
+        return b""
+    body = bytearray()
     try:
-        return await http.read() if http.body_exists else b""
-    except web.HTTPRequestEntityTooLarge:
-        raise OpenskilldError("too_large", "The request is larger than the limit of 1 MB.", 413) from None
+        async with asyncio.timeout(STALL_SECONDS):
+            while max(len(body), http.content_length or 0) <= MAX_REQUEST_BYTES:
+                if not body and http.headers.get("Expect", "").lower() == "100-continue" and http.transport:
+                    http.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+                body += await http.content.readany()
+                if http.content.at_eof() and len(body) <= MAX_REQUEST_BYTES:
+                    return bytes(body)
+    except TimeoutError:
+        message = f"The request did not arrive within the limit of {STALL_SECONDS} seconds."
+        raise OpenskilldError("too_slow", message, 408) from None
+    except web.RequestPayloadError:
+        raise bad_request("The body is not valid HTTP.") from None
+    raise OpenskilldError("too_large", "The request is larger than the limit of 1 MB.", 413)
 
 
-def given_keys(http: web.BaseRequest, body: bytes) -> dict[str, Any]:
-    query = http.query
-    given: dict[str, Any] = {key: found if len(found := query.getall(key)) > 1 else found[0] for key in query}
+def _given_keys(http: web.BaseRequest, body: bytes) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    for key in set(query := http.query):
+        found = query.getall(key)
+        given[key] = found if len(found) > 1 else found[0]
     try:
         posted = json.loads(body) if body.strip() else {}
     except (ValueError, RecursionError):
@@ -121,12 +166,25 @@ def _wants_json(http: web.BaseRequest, reply: Reply) -> bool:
     return reply.text is None or "application/json" in http.headers.get("Accept", "")
 
 
-def _response(http: web.BaseRequest, reply: Reply, status: int = 200) -> web.Response:
+async def _respond(http: web.BaseRequest, connection: Connection, reply: Reply) -> web.StreamResponse:
     as_json = _wants_json(http, reply)
     body, tag = reply.encoded(as_json)
-    headers = {"Content-Type": "application/json" if as_json else "text/plain; charset=utf-8"}
-    if status == 200:
-        headers["ETag"] = tag
-        if tag in http.headers.get("If-None-Match", ""):
-            return web.Response(status=304, headers={"ETag": tag})
-    return web.Response(body=body, status=status, headers=headers)
+    if tag in http.headers.get("If-None-Match", ""):
+        return web.Response(status=304, headers={"ETag": tag})
+    headers = {"Content-Type": "application/json" if as_json else "text/plain; charset=utf-8", "ETag": tag}
+    if len(body) <= _PIECE_BYTES or http.method == "HEAD":
+        return web.Response(body=body, headers=headers)
+    # Written whole, a large reply would be copied into a buffer for each client that stops reading.
+    response = web.StreamResponse(headers=headers | {"Content-Length": str(len(body))})
+    await response.prepare(http)
+    connection.mid_reply = True
+    try:
+        for start in range(0, len(body), _PIECE_BYTES):
+            async with asyncio.timeout(STALL_SECONDS):
+                await response.write(memoryview(body)[start : start + _PIECE_BYTES])
+            connection.server.heard_from(connection, 0)
+    except (TimeoutError, ConnectionError):
+        if connection.transport:
+            connection.transport.abort()
+    connection.mid_reply = False
+    return response

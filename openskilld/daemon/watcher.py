@@ -1,14 +1,31 @@
 """Watches roots with watchdog. Events only make the daemon look sooner: answers never depend on them."""
 
 import contextlib
+import errno
+import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 from watchdog import events
 from watchdog.observers import Observer
-from watchdog.observers.api import ObservedWatch
+from watchdog.observers.api import BaseObserver, ObservedWatch
 
-MAX_WATCHES = 96  # each costs a thread
+from openskilld.library.root import Root
+
+log = logging.getLogger("openskilld")
+
+MAX_ROOTS = 80  # each costs a thread
+# A watch covers every folder below its root, `node_modules` included, and the user's editors need watches too.
+MAX_FOLDERS = 100_000
+_FOLDERS_A_ROOT = 1000
+_FOLDERS_A_SKILL = 10
+
+_TOO_MANY_ROOTS = f"over the limit of {MAX_ROOTS} watched roots"
+_CAUSES = {
+    errno.ENOSPC: "no inotify watches are left; raise fs.inotify.max_user_watches with sysctl",
+    errno.EMFILE: "no inotify instances are left; raise fs.inotify.max_user_instances with sysctl",
+}
 
 # Without a filter our own reads would be events, and with one an overflow is seen only if it is listed.
 _CHANGES: list[type[events.FileSystemEvent]] = [
@@ -16,71 +33,126 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
     events.FileDeletedEvent,
     events.FileModifiedEvent,
     events.FileMovedEvent,
+    events.FileAttribEvent,
     events.DirCreatedEvent,
     events.DirDeletedEvent,
     events.DirMovedEvent,
+    events.DirAttribEvent,
     events.EventsLostEvent,
 ]
 
-_Folder = tuple[str, int]  # a real path and its inode, since a replaced folder needs a new watch
+_Place = tuple[str, int]  # a real path and its inode, since a replaced folder needs a new watch
 
 
-class Watcher(events.FileSystemEventHandler):
-    def __init__(self, on_event: Callable[[], None]) -> None:
-        self.overflows = 0
-        self._on_event = on_event
-        self._observer = Observer()
-        self._observer.start()
-        self._watches: dict[_Folder, ObservedWatch] = {}
-        self._unwatched: dict[_Folder, str] = {}
-        self._gone: set[str] = set()
+@dataclass(slots=True, eq=False)
+class _Watch(events.FileSystemEventHandler):
+    path: str
+    folders: int  # as counted at the start, and then as events tell
+    on_event: Callable[[events.FileSystemEvent], None]
+    scheduled: ObservedWatch | None = None
+    gone: bool = False  # a folder made in its place may get the same inode
 
-    def on_any_event(self, event: events.FileSystemEvent) -> None:
-        self.overflows += isinstance(event, events.EventsLostEvent)
-        if isinstance(event, events.DirDeletedEvent) and any(event.src_path == path for path, _ in list(self._watches)):
-            self._gone.add(os.fsdecode(event.src_path))  # a new folder may get the same inode
-        self._on_event()
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        if isinstance(event, events.DirCreatedEvent):
+            self.folders += 1
+        elif isinstance(event, events.DirDeletedEvent):
+            self.folders -= 1
+            self.gone |= event.src_path == self.path
+        # A skill that appends to a log of its own should not keep the daemon busy.
+        if not isinstance(event, events.FileModifiedEvent) or os.fsdecode(event.src_path).lower().endswith(".md"):
+            self.on_event(event)
 
-    def follow(self, roots: Iterable[str]) -> bool:
+
+class Watcher:
+    """`follow` is for one thread; the rest is for any."""
+
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self._on_change = on_change
+        self._observer: BaseObserver | None = None
+        self._watches: dict[_Place, _Watch] = {}
+        self._unwatched: dict[_Place, str] = {}
+        self._retrying = False
+        self._overflows = 0
+
+    def follow(self, skill_counts: Mapping[Root, int]) -> bool:
         """Watches these roots, most important first, and no others. True if any watch is new."""
-        wanted: dict[_Folder, None] = {}
-        for root in roots:
-            with contextlib.suppress(OSError):
-                wanted[os.path.realpath(root), os.stat(root).st_ino] = None
-        gone, self._gone = self._gone, set()
-        within_limit = list(wanted)[:MAX_WATCHES]
-        for folder in list(self._watches):
-            if folder not in within_limit or folder[0] in gone:
-                with contextlib.suppress(KeyError, OSError):
-                    self._observer.unschedule(self._watches.pop(folder))
-        unwatched = dict.fromkeys(list(wanted)[MAX_WATCHES:], f"over the limit of {MAX_WATCHES} watched roots")
-        before = len(self._watches)
-        for folder in within_limit:
-            if folder in self._unwatched and "over the limit" not in self._unwatched[folder]:
-                unwatched[folder] = self._unwatched[folder]
-            elif folder not in self._watches:
-                try:
-                    self._watches[folder] = self._observer.schedule(
-                        self, folder[0], recursive=True, event_filter=_CHANGES
-                    )
-                except OSError as error:
-                    unwatched[folder] = str(error.strerror or error)
-        self._unwatched = unwatched
+        allowances = _allowances(skill_counts)
+        wanted = dict(list(allowances.items())[:MAX_ROOTS])
+        for place, watch in list(self._watches.items()):
+            if place not in wanted or watch.gone or watch.folders > wanted[place]:
+                self._unschedule(self._watches.pop(place))
+        retrying, self._retrying, before = self._retrying, False, len(self._watches)
+        unwatched = {}
+        for place, allowance in wanted.items():
+            if place not in self._watches:
+                earlier = self._unwatched.get(place, _TOO_MANY_ROOTS)
+                cause = self._schedule(place, allowance) if retrying or earlier == _TOO_MANY_ROOTS else earlier
+                if cause:
+                    unwatched[place] = cause
+                    if cause != earlier:
+                        log.warning("Polling %s instead of watching it: %s", place[0], cause)
+        self._unwatched = unwatched | {place: _TOO_MANY_ROOTS for place in allowances if place not in wanted}
         return len(self._watches) > before
 
     def retry(self) -> None:
         """Has the next `follow` try again the roots that could not be watched."""
-        self._unwatched = {}
+        self._retrying = True
 
     def report(self) -> dict[str, object]:
-        unwatched = [{"path": path, "cause": cause} for (path, _), cause in list(self._unwatched.items())]
-        state = "degraded" if unwatched else "ok"
+        unwatched = [{"path": path, "cause": cause} for (path, _), cause in self._unwatched.items()]
         return {
-            "state": state,
+            "state": "degraded" if unwatched else "ok",
             "roots": len(self._watches),
-            "overflows": self.overflows,
+            "overflows": self._overflows,
             "unwatched": unwatched[:10],
         }
 
     def stop(self) -> None:
-        self._observer.stop()
+        if self._observer:
+            self._observer.stop()
+
+    def _schedule(self, place: _Place, allowance: int) -> str:
+        """Why the root cannot be watched, or nothing."""
+        allowance = min(allowance, MAX_FOLDERS - sum(watch.folders for watch in self._watches.values()))
+        watch = _Watch(place[0], _count_folders(place[0], allowance), self._on_event)
+        if watch.folders > allowance:
+            return f"it holds more than the limit of {allowance:,} folders; move dependency folders out of it"
+        try:
+            if self._observer is None:
+                observer = Observer()
+                observer.start()
+                self._observer = observer
+            watch.scheduled = self._observer.schedule(watch, watch.path, recursive=True, event_filter=_CHANGES)
+        except OSError as error:
+            return _CAUSES.get(error.errno or 0) or str(error.strerror or error)
+        self._watches[place] = watch
+        return ""
+
+    def _unschedule(self, watch: _Watch) -> None:
+        if self._observer and watch.scheduled:
+            with contextlib.suppress(KeyError, OSError):
+                self._observer.unschedule(watch.scheduled)
+
+    def _on_event(self, event: events.FileSystemEvent) -> None:
+        self._overflows += isinstance(event, events.EventsLostEvent)
+        self._on_change()
+
+
+def _allowances(skill_counts: Mapping[Root, int]) -> dict[_Place, int]:
+    """How many folders each root may have watched. One that an untrusted workspace links elsewhere gets no watch."""
+    allowances: dict[_Place, int] = {}
+    for root, skills in skill_counts.items():
+        with contextlib.suppress(OSError):
+            if root.holds(real := os.path.realpath(root.path)):
+                allowances.setdefault((real, os.stat(real).st_ino), _FOLDERS_A_ROOT + _FOLDERS_A_SKILL * skills)
+    return allowances
+
+
+def _count_folders(top: str, enough: int) -> int:
+    count, pending = 1, [top]
+    while pending and count <= enough:
+        with contextlib.suppress(OSError), os.scandir(pending.pop()) as entries:
+            found = [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
+            count += len(found)
+            pending += found
+    return count

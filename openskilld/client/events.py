@@ -1,0 +1,45 @@
+"""Follows `/v1/events`."""
+
+from __future__ import annotations
+
+import json
+
+from openskilld.client.wire import OTHER_SETUP, Connection, Unreachable
+from openskilld.errors import OpenskilldError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Generator, Iterator, Mapping
+    from typing import Any
+
+
+def changes(keys: Mapping[str, object], socket_path: str | None = None) -> Generator[dict[str, Any]]:
+    """
+    Yields `{revision, added, changed, removed}` for the caller that `keys` describe: first the current revision
+    with no names, then each change. It ends only by raising, `Unreachable` when the daemon is absent or goes away.
+    """
+    connection = Connection(socket_path)  # the daemon's heartbeats come well within the timeout
+    try:
+        connection.send("/v1/events", keys, version="1.0")  # so that the reply is not chunked
+        lines = _lines(connection)
+        status = int(next(lines, b"").partition(b" ")[2][:3])
+        for line in lines:
+            if line.startswith(b"data:"):
+                yield json.loads(line[5:])
+            elif line.startswith(b"{"):
+                error = json.loads(line)["error"]
+                if status in (OTHER_SETUP, 503):
+                    raise Unreachable(error["message"], surprising=True)
+                raise OpenskilldError(**error, status=status)
+    except (OSError, ValueError) as error:
+        raise Unreachable(f"the daemon at {connection.path} did not answer ({error})", surprising=True) from None
+    finally:
+        connection.close()
+    raise Unreachable(f"the daemon at {connection.path} ended the stream")
+
+
+def _lines(connection: Connection) -> Iterator[bytes]:
+    unfinished = b""
+    while received := connection.socket.recv(1 << 18):
+        *lines, unfinished = (unfinished + received).split(b"\n")
+        yield from lines

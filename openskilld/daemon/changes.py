@@ -1,0 +1,108 @@
+"""Works out what changed after each reload, for `/v1/events` and for the `skills_changed` plugin hook."""
+
+import logging
+import queue
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+from openskilld.caller import Caller
+from openskilld.catalog import Catalog
+from openskilld.daemon.reloader import Reloader
+from openskilld.engine import Engine
+from openskilld.library.root import USER_LEVEL
+from openskilld.plugins import Implementation
+
+log = logging.getLogger("openskilld")
+
+_BACKLOG = 1000  # changes that may wait for one slow plugin
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """Skills by name. A change to user-level skills has no `workspace`."""
+
+    revision: str
+    added: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()  # in its file, its state or its config
+    removed: tuple[str, ...] = ()
+    workspace: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """Enough of a catalog to compare it with a later one."""
+
+    revision: str
+    marks: Mapping[str, bytes]
+
+    @classmethod
+    def of(cls, catalog: Catalog) -> "Snapshot":
+        return catalog.remember(
+            "snapshot", lambda: cls(catalog.revision, {name: verdict.mark for name, verdict in catalog.winners.items()})
+        )
+
+    @classmethod
+    def of_workspace(cls, catalog: Catalog) -> "Snapshot":
+        own = (verdict for verdict in catalog.winners.values() if verdict.root.source not in USER_LEVEL)
+        return cls(catalog.revision, {verdict.name: verdict.mark for verdict in own})
+
+    def since(self, earlier: "Snapshot") -> Change:
+        now, before = self.marks, earlier.marks
+        return Change(
+            self.revision,
+            added=tuple(sorted(now.keys() - before.keys())),
+            changed=tuple(sorted([name for name, mark in now.items() if before.get(name, mark) != mark])),
+            removed=tuple(sorted(before.keys() - now.keys())),
+        )
+
+
+class PluginChanges:
+    """Calls `skills_changed` once for user-level skills, and once for each workspace in use whose own changed."""
+
+    def __init__(self, engine: Engine, reloader: Reloader) -> None:
+        self._engine = engine
+        self._reloader = reloader
+        self._seen: dict[Caller, Snapshot] = {}
+        self._queues: dict[tuple[str, str], queue.Queue[tuple[Implementation, Change]]] = {}
+
+    def __call__(self) -> None:
+        hooks = self._engine.settings.get(self._reloader.since).plugins.implementations("skills_changed")
+        for change in self._changes(workspaces=bool(hooks)):
+            for hook in hooks:
+                try:
+                    self._queue_of(hook).put_nowait((hook, change))
+                except queue.Full:
+                    hook.failed(TimeoutError(f"`skills_changed` is {_BACKLOG:,} changes behind, so it misses some"))
+
+    def _changes(self, workspaces: bool) -> list[Change]:
+        takers: dict[Caller, Callable[[Catalog], Snapshot]] = {Caller(): Snapshot.of}
+        if workspaces:
+            takers |= {view.caller: Snapshot.of_workspace for view in self._engine.views() if view.caller.workspace}
+        earlier, self._seen = self._seen, {}
+        changes: dict[Change, Change] = {}
+        for caller, take in takers.items():
+            if catalog := self._engine.refresh(caller, self._reloader.since):
+                now = self._seen[caller] = take(catalog)
+                if now.marks != earlier.get(caller, now).marks:
+                    change = replace(now.since(earlier[caller]), workspace=caller.workspace)
+                    # Several callers in one workspace see the same edit under different revisions.
+                    changes.setdefault(replace(change, revision=""), change)
+        return list(changes.values())
+
+    def _queue_of(self, hook: Implementation) -> queue.Queue[tuple[Implementation, Change]]:
+        """A thread for each plugin, so that one that hangs holds up neither the daemon nor another plugin."""
+        key = (hook.plugin.origin, hook.plugin.name)
+        if key not in self._queues:
+            self._queues[key] = queue.Queue(_BACKLOG)
+            threading.Thread(target=_deliver, args=[self._queues[key]], name="skills_changed", daemon=True).start()
+        return self._queues[key]
+
+
+def _deliver(changes: queue.Queue[tuple[Implementation, Change]]) -> None:
+    while True:
+        hook, change = changes.get()
+        try:
+            hook(change=change)
+        except (Exception, SystemExit) as error:
+            log.warning("Plugin %s failed in `skills_changed` (%s)", hook.plugin.name, hook.failed(error))

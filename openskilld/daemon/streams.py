@@ -1,0 +1,102 @@
+"""`/v1/events`: one server-sent event each time a caller's revision changes."""
+
+import asyncio
+import contextlib
+import json
+from dataclasses import dataclass, field
+
+from aiohttp import web
+
+from openskilld.caller import Caller
+from openskilld.daemon.changes import Change, Snapshot
+from openskilld.daemon.connections import Connection
+from openskilld.daemon.reloader import Reloader
+from openskilld.engine import Engine
+from openskilld.errors import OpenskilldError
+
+MAX_STREAMS = 128
+HEARTBEAT_SECONDS = 20
+
+
+@dataclass(slots=True, eq=False)
+class _Stream:
+    """Only the latest snapshot is kept, so a slow reader gets fewer, larger events and costs no memory."""
+
+    caller: Caller
+    latest: Snapshot | None  # None ends the stream
+    news: asyncio.Event = field(default_factory=asyncio.Event)
+
+    def offer(self, snapshot: Snapshot | None) -> None:
+        if self.latest and snapshot is not self.latest:
+            self.latest = snapshot
+            self.news.set()
+
+
+class Streams:
+    def __init__(self, engine: Engine, reloader: Reloader) -> None:
+        self._engine = engine
+        self._reloader = reloader
+        self._loop = asyncio.get_running_loop()
+        self._open: dict[_Stream, float] = {}  # each with the moment of its first snapshot
+        reloader.listeners.append(self._publish)
+
+    def __len__(self) -> int:
+        return len(self._open)
+
+    async def serve(
+        self, http: web.BaseRequest, connection: Connection, caller: Caller, first: Snapshot
+    ) -> web.StreamResponse:
+        if len(self._open) >= MAX_STREAMS:
+            message = f"The limit of {MAX_STREAMS} open event streams is reached. Close one and try again."
+            raise OpenskilldError("too_many_streams", message, 503)
+        response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "Cache-Control": "no-store"})
+        response.force_close()
+        stream = _Stream(caller, first)
+        self._open[stream] = self._loop.time()
+        connection.on_lost = lambda: stream.offer(None)
+        self._follow()
+        try:
+            with contextlib.suppress(ConnectionError):
+                await response.prepare(http)
+                if http.method != "HEAD":
+                    await _send(response, stream, first)
+        finally:
+            del self._open[stream]
+            self._follow()
+        return response
+
+    def close(self) -> None:
+        for stream in self._open:
+            stream.offer(None)
+
+    def _follow(self) -> None:
+        self._reloader.followed = frozenset(stream.caller for stream in self._open)
+        self._reloader.wake()
+
+    def _publish(self) -> None:
+        """Runs on the reloader's thread."""
+        since = self._reloader.since
+        for stream, opened in self._open.copy().items():
+            if opened < since:  # else its first snapshot may be the newer, and another reload is due
+                catalog = self._engine.refresh(stream.caller, since)
+                self._loop.call_soon_threadsafe(stream.offer, Snapshot.of(catalog) if catalog else None)
+
+
+async def _send(response: web.StreamResponse, stream: _Stream, sent: Snapshot) -> None:
+    await response.write(_event(Change(sent.revision)))
+    while latest := stream.latest:
+        if latest.revision != sent.revision:
+            change, sent = latest.since(sent), latest
+            await response.write(_event(change))
+            continue
+        stream.news.clear()
+        try:
+            async with asyncio.timeout(HEARTBEAT_SECONDS):
+                await stream.news.wait()
+        except TimeoutError:
+            await response.write(b":\n\n")
+
+
+def _event(change: Change) -> bytes:
+    data = {"revision": change.revision, "added": change.added, "changed": change.changed, "removed": change.removed}
+    return f"id: {change.revision}\ndata: {json.dumps(data)}\n\n".encode()
