@@ -15,6 +15,7 @@ class Caller:
     os: str = sys.platform
     path: str | None = None
     env: frozenset[str] | None = None
+    with_login: bool = False  # `path` and `env` add to the recorded ones, for a host that strips its environment
     profile: str | None = None
     allow: frozenset[str] | None = None
     sources: frozenset[str] = LEVELS

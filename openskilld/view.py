@@ -52,7 +52,7 @@ class View:
 
     def _build(self, roots: Roots, judge: Judge, scans: list[Scan]) -> Catalog:
         winners, others = judge.verdicts(merge([(r, scan.files) for r, scan in zip(roots.present, scans, strict=True)]))
-        warnings = [warning for scan in scans for warning in scan.warnings]
+        warnings = [*roots.warnings, *(warning for scan in scans for warning in scan.warnings)]
         return Catalog(self.caller, self.settings, self._profile, judge.machine, roots, winners, others, warnings)
 
 
@@ -65,6 +65,8 @@ def _new_judge(caller: Caller, settings: Settings, places: Places, stamps: Stamp
     config, login = settings.config, settings.login
     path = login.path if caller.path is None else caller.path
     variables = login.names if caller.env is None else caller.env
+    if caller.with_login:
+        path, variables = f"{path}:{login.path}", variables | login.names
     machine = Machine(caller.os, path, variables, config.settings, places, stamps)
     gates = settings.plugins.implementations("check_skill")
     return Judge(config, config.profile(caller.profile), caller.allow, machine, gates)

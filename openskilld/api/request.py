@@ -132,6 +132,7 @@ CALLER_KEYS = {
     "os": Key("The caller's operating system", "string", lambda value: normal_os(text(value))),
     "path": Key("The caller's PATH", "string", _file_name),
     "env": Key("The names of the variables that the caller has set", "array", _variable_names),
+    "with_login": Key("Add the recorded login environment to `path` and `env`", "boolean", boolean),
     "profile": Key("A profile from the config", "string", text),
     "allow": Key("Only these skills, within what the profile allows", "array", _allow),
     "sources": Key("Which of `user` and `project` sources to read; both by default", "array", _levels),

@@ -19,6 +19,7 @@ ROUTES = {
     "/v1/search": "search",
     "/v1/commands": "commands",
     "/v1/dispatch": "dispatch",
+    "/v1/manifests": "manifests",
     "/v1/hook": "hook",
     "/v1/openapi.json": "openapi",
     "/v1/status": "status",

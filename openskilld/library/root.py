@@ -6,6 +6,7 @@ from openskilld.places import within
 
 SOURCES = ("extra", "bundled", "managed", "personal", "project", "workspace")  # lowest priority first
 USER_LEVEL = frozenset(SOURCES[:4])
+AGENT_FOLDERS = (".github/skills", ".claude/skills", ".agents/skills")  # in a project, lowest priority first
 
 
 @dataclass(frozen=True, slots=True)

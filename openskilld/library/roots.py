@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from openskilld.config import Config
 from openskilld.library.root import SOURCES, USER_LEVEL, Root
@@ -20,12 +20,18 @@ class SourceContext:
     add_dirs: tuple[str, ...]
     trusted: tuple[str, ...]
     watch: Callable[[str], None]
+    warnings: list[str] = field(default_factory=list)
+
+    def warn(self, message: str) -> None:
+        """Tells the user something about a source, beside each block and list."""
+        self.warnings.append(message)
 
 
 @dataclass(frozen=True, slots=True)
 class Roots:
     searched: tuple[Root, ...]  # lowest priority first
     present: tuple[Root, ...]  # those that exist
+    warnings: tuple[str, ...]
 
 
 def find_roots(plugins: Plugins, context: SourceContext, levels: frozenset[str]) -> Roots:
@@ -55,7 +61,7 @@ def find_roots(plugins: Plugins, context: SourceContext, levels: frozenset[str])
         for root in chosen.values()
         if _level(root) in levels
     )
-    return Roots(searched, tuple(root for root in searched if os.path.isdir(root.path)))
+    return Roots(searched, tuple(root for root in searched if os.path.isdir(root.path)), tuple(context.warnings))
 
 
 def _level(root: Root) -> str:

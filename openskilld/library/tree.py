@@ -24,20 +24,25 @@ class Tree(Checked[Scan]):
         self.root = root
         self._on_change = on_change
         self._value = Scan()
+        self._real_path = ""
         self._found: dict[str, Found] = {}
         self._stamps: dict[str, int] = {}
 
     def _check(self) -> Scan:
         current, recorded = current_stamps(self._stamps), list(self._stamps.values())
-        if self._stamps and current == recorded:
+        # A folder above the root can be moved, and a link to it mended, without changing any stamp.
+        real_path = os.path.realpath(self.root.path)
+        moved = real_path != self._real_path
+        if current == recorded and not moved:
             return self._value
         changed = list(compress(self._stamps, map(ne, current, recorded)))
         warnings = self._value.warnings
-        if not (changed and all(map(self._reread, changed))):
+        if moved or not all(map(self._reread, changed)):
             unchanged = self._stamps.copy()
             for path in changed:
                 del unchanged[path]
-            walk = Walk(self.root, self._found, unchanged).run()
+            walk = Walk(self.root, real_path, self._found, unchanged).run()
+            self._real_path = real_path
             self._found, self._stamps, warnings = walk.found, walk.stamps, tuple(walk.warnings)
         scan = Scan(tuple([found.file for found in self._found.values()]), warnings)
         if scan == self._value:

@@ -38,6 +38,7 @@ class Walk:
     """`stamps` covers each file found and each folder that could gain one."""
 
     root: Root
+    real_path: str
     earlier: Mapping[str, Found]
     unchanged: Mapping[str, int]  # stamps that a check has just confirmed
     found: dict[str, Found] = field(default_factory=dict)
@@ -47,7 +48,7 @@ class Walk:
     _links: deque[_Folder] = field(default_factory=deque)
 
     def run(self) -> "Walk":
-        top = _Folder(self.root.path, os.path.realpath(self.root.path), os.path.basename(self.root.path), 0)
+        top = _Folder(self.root.path, self.real_path, os.path.basename(self.root.path), 0)
         self._links.append(top)
         seen: set[str] = set()
         listed = 0
@@ -83,9 +84,10 @@ class Walk:
         return read is not None
 
     def _list(self, folder: _Folder) -> None:
-        self.stamps[folder.path] = stamp_at(folder.path)
+        # All is read by its real path, so that a link swapped during the walk cannot mix two versions.
+        self.stamps[folder.path] = stamp_at(folder.real)
         try:
-            with os.scandir(folder.path) as listing:
+            with os.scandir(folder.real) as listing:
                 entries = sorted(listing, key=attrgetter("name"))
         except FileNotFoundError:
             return
@@ -105,17 +107,17 @@ class Walk:
                 self._consider(folder, entry)
 
     def _consider(self, folder: _Folder, entry: os.DirEntry[str]) -> None:
-        name, path = entry.name, entry.path
+        name, path = entry.name, f"{folder.path}/{entry.name}"
         if self.root.commands and name.endswith(".md") and not entry.is_dir(follow_symlinks=False):
             self._take(folder, name, path[len(self.root.path) + 1 : -3].replace("/", ":"))
         elif entry.is_dir(follow_symlinks=False):
-            self._queue(self._folders, _Folder(path, f"{folder.real}/{name}", name, folder.level + 1))
+            self._queue(self._folders, _Folder(path, entry.path, name, folder.level + 1))
         elif entry.is_symlink() and name.lower() != "skill.md":
-            self.stamps[path] = stamp_at(path)
-            real = os.path.realpath(path)
-            if not os.path.exists(path):
+            self.stamps[path] = stamp_at(entry.path)
+            real = os.path.realpath(entry.path)
+            if not os.path.exists(real):
                 self._refuse(path, name, describe(FileNotFoundError(2, "")))
-            elif os.path.isdir(path) and not within(folder.real, real):
+            elif os.path.isdir(real) and not within(folder.real, real):
                 self._queue(self._links, _Folder(path, real, name, folder.level + 1))
 
     def _queue(self, queue: deque[_Folder], folder: _Folder) -> None:

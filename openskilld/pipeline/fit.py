@@ -35,6 +35,7 @@ class Block:
     full: list[str]
     shortened: list[str]
     named: list[str]
+    costs: dict[str, int]  # the length of each listed skill's entry
 
 
 def fit(candidates: Sequence[Candidate], format: Format, budget: int, keep_whole: int = 0) -> Block:
@@ -115,31 +116,42 @@ class Layout:
     def render(self, choice: Choice, omitted: int | None = None) -> str:
         omitted = len(self.candidates) - choice.listed if omitted is None else omitted
         notice = _omission_notice(omitted) if omitted else ""
-        group = self._format.group
-        if not (choice.grouped and group):
-            parts = [self._with_path(index, _cap_at(choice, index)) for index in range(choice.listed)]
-            return self._format.block(parts, notice)
-        self._patterns += [_pattern(self.candidates[i]) for i in range(len(self._patterns), choice.listed)]
-        members: dict[str | int, list[int]] = {}
-        for index, pattern in enumerate(self._patterns[: choice.listed]):
-            members.setdefault(pattern or index, []).append(index)
-        entries = self._bare(0, choice.whole, None)
-        entries += self._bare(choice.whole, choice.described, choice.cap)
-        entries += self._bare(choice.described, choice.listed, 0)
         parts = [
-            group(str(pattern), [entries[index] for index in indexes])
-            if len(indexes) > 1
-            else self._with_path(indexes[0], _cap_at(choice, indexes[0]))
-            for pattern, indexes in members.items()
+            self._format.group(pattern, entries) if pattern and self._format.group else entries[0]
+            for pattern, _, entries in self._parts(choice)
         ]
         return self._format.block(parts, notice)
+
+    def _parts(self, choice: Choice) -> list[tuple[str, list[int], list[str]]]:
+        """Each group's pattern, members and entries. An entry that keeps its path stands alone, with no pattern."""
+        members: dict[str | int, list[int]] = {}
+        if choice.grouped and self._format.group:
+            self._patterns += [_pattern(self.candidates[i]) for i in range(len(self._patterns), choice.listed)]
+            for index, pattern in enumerate(self._patterns[: choice.listed]):
+                members.setdefault(pattern or index, []).append(index)
+            bare = self._bare(0, choice.whole, None)
+            bare += self._bare(choice.whole, choice.described, choice.cap)
+            bare += self._bare(choice.described, choice.listed, 0)
+        else:
+            members = {index: [index] for index in range(choice.listed)}
+        return [
+            (str(pattern), indexes, [bare[index] for index in indexes])
+            if len(indexes) > 1
+            else ("", indexes, [self._with_path(indexes[0], _cap_at(choice, indexes[0]))])
+            for pattern, indexes in members.items()
+        ]
 
     def cost_of_names(self, choice: Choice) -> int:
         omitted = len(self.candidates) - choice.listed
         return len(self.render(choice)) - len(self.render(replace(choice, listed=choice.described), omitted))
 
     def block(self, choice: Choice) -> Block:
-        block = Block(self.render(choice) if choice.listed else "", choice, [], [], [])
+        costs = {
+            self.candidates[index].name: len(entry)
+            for _, indexes, entries in self._parts(choice)
+            for index, entry in zip(indexes, entries, strict=True)
+        }
+        block = Block(self.render(choice) if choice.listed else "", choice, [], [], [], costs)
         for index in range(choice.listed):
             candidate = self.candidates[index]
             shown = _description(candidate, _cap_at(choice, index))

@@ -49,7 +49,7 @@ def read_needs(fields: Mapping[str, Value], warnings: list[str]) -> Needs:
                 if value and found.setdefault(kind, value) != value and kind in _GATE_KEYS.values():
                     warnings.append(f"`{kind}` under `{where}` differs from an earlier block, which is used")
     except _UnreadableGate as error:
-        found["unreadable"] = str(error)
+        found["unreadable"] = prose(str(error))
     return Needs(**found, other=other) if found or other else NO_NEEDS
 
 
@@ -101,7 +101,7 @@ def _declared(
             elif kind:
                 yield kind, _names(f"requires.{key}", value)
             elif not is_nothing(value):
-                other.setdefault(key, value)
+                other.setdefault(prose(key), value)
     if "bins" in block and (is_vendor or where == "the top level"):
         yield "bins", _names(f"{where}.bins", block["bins"])
     if recipes := block.get("install"):
@@ -110,7 +110,7 @@ def _declared(
         yield "always", flag(block.get("always"))
     for kind, key in (("skill_key", "skillKey"), ("primary_env", "primaryEnv")):
         if isinstance(value := block.get(key) or block.get(key.lower(), ""), str):
-            yield kind, value.strip()
+            yield kind, prose(value)
 
 
 def _requirements(where: str, block: Mapping[str, Value], is_vendor: bool, warnings: list[str]) -> Mapping[str, Value]:

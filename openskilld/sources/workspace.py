@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from openskilld.hookspecs import hookimpl
-from openskilld.library.root import Root
+from openskilld.library.root import AGENT_FOLDERS, Root
 from openskilld.library.roots import SourceContext
 from openskilld.trust import Project, find_project
 
@@ -40,5 +40,5 @@ def _down_to_workspace(project: Project) -> list[str]:
 
 def _project_roots(folder: str, like: Root) -> Iterator[Root]:
     yield replace(like, path=os.path.join(folder, ".claude/commands"), commands=True)
-    for agent in (".github", ".claude", ".agents"):
-        yield replace(like, path=os.path.join(folder, agent, "skills"))
+    for skills in AGENT_FOLDERS:
+        yield replace(like, path=os.path.join(folder, skills))
