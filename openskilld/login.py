@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from openskilld.errors import OpenskilldError
 from openskilld.places import Places
 from openskilld.records import Record
 
@@ -25,6 +26,7 @@ class Login:
     names: frozenset[str]
     network: Mapping[str, str]
     recorded: bool = False
+    shell: str = ""  # that it was read from
 
     def __repr__(self) -> str:
         # Proxy and registry addresses can hold passwords.
@@ -49,11 +51,16 @@ def login_record(places: Places) -> Record:
 
 def read_login(places: Places) -> Login:
     """The recorded environment, else this process's own."""
-    record = login_record(places).read()
-    if not record:
-        return Login.of_process()
-    return Login(record["path"], frozenset(record["names"]), record["network"], recorded=True)
+    record = login_record(places)
+    match record.read():
+        case {"path": str(path), "names": list(names), "network": dict(network)} as content:
+            return Login(path, frozenset(map(str, names)), network, recorded=True, shell=str(content.get("shell", "")))
+        case content if content:
+            message = f"Cannot read {record.path}: a key is missing. Run `openskilld doctor --fix`."
+            raise OpenskilldError("bad_record", message, 500)
+    return Login.of_process()
 
 
 def write_login(places: Places, login: Login) -> None:
-    login_record(places).write({"path": login.path, "names": sorted(login.names), "network": login.network})
+    content = {"shell": login.shell, "path": login.path, "names": sorted(login.names), "network": dict(login.network)}
+    login_record(places).write(content)

@@ -16,6 +16,7 @@ def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
             "revision": catalog.revision,
             "skills": catalog.counts,
             "config": {"path": engine.places.config_file, "error": catalog.settings.config_error or None},
+            "data": engine.places.data,
             "workspaces": len({view.caller.workspace for view in engine.views()} - {None}),
             "notices": catalog_notices(catalog),
             **{key: report() for key, report in engine.health.items()},

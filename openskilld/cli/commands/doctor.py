@@ -1,0 +1,37 @@
+import argparse
+import json
+
+from openskilld.cli.output import notify, print_fields
+from openskilld.cli.reading import caller_keys, reading_arguments
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--fix", action="store_true", help="record the login shell's PATH and variable names again")
+    reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from dataclasses import asdict
+
+    from openskilld.doctor.daemon import check_daemon
+    from openskilld.doctor.environment import check_environment
+    from openskilld.doctor.skills import check_config, check_skills
+    from openskilld.places import Places
+    from openskilld.service.recording import capture, record
+
+    places = Places.of_user()
+    if args.fix:
+        login, _, notice = capture()
+        notify(*filter(None, (notice, f"{record(places, login)}.")))
+    findings = [
+        *check_config(places),
+        *check_daemon(places),
+        *check_environment(places),
+        *check_skills(caller_keys(args)),
+    ]
+    healthy = all(finding.state != "error" for finding in findings)
+    if args.json:
+        print(json.dumps({"ok": healthy, "checks": list(map(asdict, findings))}, ensure_ascii=False))
+    else:
+        print_fields([(f"{f.state:<8}{f.check}", [f.detail, f.fix and f"Fix: {f.fix}"]) for f in findings])
+    return 0 if healthy else 1

@@ -1,0 +1,1 @@
+"""Checks the whole set-up, whatever state it is in."""

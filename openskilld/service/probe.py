@@ -1,0 +1,18 @@
+"""Asks the daemon itself how it is, with no falling back on an engine in this process."""
+
+import contextlib
+import json
+from typing import Any
+
+from openskilld.client.wire import Connection
+from openskilld.errors import OpenskilldError
+
+
+def daemon_status() -> dict[str, Any]:
+    """Raises `Unreachable`, or the daemon's own error."""
+    with contextlib.closing(Connection()) as connection:
+        code, body = connection.ask("/v1/status", {})
+    reply: dict[str, Any] = json.loads(body)
+    if code != 200:
+        raise OpenskilldError(**reply["error"], status=code)
+    return reply
