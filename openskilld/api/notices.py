@@ -27,7 +27,7 @@ def catalog_notices(catalog: Catalog) -> list[str]:
         f"Plugin {plugin.name} failed ({plugin.error}). See `openskilld plugins`."
         for plugin in catalog.settings.plugins.failures()
     ]
-    return [*catalog.settings.problems, *failures, *catalog.warnings, *_untrusted_shadows(catalog)]
+    return [*catalog.settings.problems, *failures, *catalog.warnings, *_untrusted_shadows(catalog), *_installs(catalog)]
 
 
 def unusable_notices(catalog: Catalog) -> list[str]:
@@ -37,6 +37,14 @@ def unusable_notices(catalog: Catalog) -> list[str]:
         if catalog.counts[state]
     ]
     return [f"Not in the block: {' and '.join(unusable)}. See `openskilld list`."] if unusable else []
+
+
+def _installs(catalog: Catalog) -> list[str]:
+    if not any(verdict.has_recipes and verdict.lacks_binary for verdict in catalog.winners.values()):
+        return []
+    from openskilld.install.story import install_notices
+
+    return install_notices(catalog)
 
 
 def _untrusted_shadows(catalog: Catalog) -> list[str]:

@@ -30,6 +30,10 @@ class Machine:
         self._stamps = stamps
         self._found: dict[str, str | None] = {}
 
+    def elsewhere(self, os_name: str, path: str) -> "Machine":
+        """The same machine with another OS and PATH. What is looked at through it is watched here too."""
+        return Machine(os_name, path, self.variables, self.settings, self.places, self._stamps)
+
     def watch(self, path: str) -> None:
         """Call this before looking at a file or folder that a verdict depends on. It need not exist."""
         self._stamps.watch(path)

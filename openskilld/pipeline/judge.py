@@ -16,10 +16,13 @@ from openskilld.skill.model import Skill
 _UNCONFIGURED = SkillConfig()
 
 
+def config_key(config: Config, name: str, skill: Skill, root: Root) -> str:
+    """Where a skill's entry is in the config. An untrusted skill cannot use `skillKey` to claim another's."""
+    return skill.needs.skill_key if root.trusted and skill.needs.skill_key in config.skills else name
+
+
 def skill_config(config: Config, name: str, skill: Skill, root: Root) -> SkillConfig:
-    """A skill's entry in the config. An untrusted skill cannot use `skillKey` to claim another's."""
-    keyed = config.skills.get(skill.needs.skill_key) if root.trusted else None
-    return keyed or config.skills.get(name, _UNCONFIGURED)
+    return config.skills.get(config_key(config, name, skill, root), _UNCONFIGURED)
 
 
 def configured_variables(config: Config, name: str, skill: Skill, root: Root) -> dict[str, str]:
@@ -29,6 +32,20 @@ def configured_variables(config: Config, name: str, skill: Skill, root: Root) ->
         return {}
     primary = {skill.needs.primary_env: own.api_key} if skill.needs.primary_env else {}
     return {variable: value for variable, value in {**primary, **own.env}.items() if value.strip()}
+
+
+def with_private_tools(
+    lacks: list[Lack], verdict: Verdict, own: SkillConfig, machine: Machine
+) -> tuple[list[Lack], tuple[str, ...]]:
+    """What is still lacking once the tools of the skill's own recipes count, and the folders of those tools."""
+    binaries = [name for lack in lacks if lack.is_binary for name in lack.names]
+    if not binaries or not verdict.root.trusted:
+        return lacks, ()
+    from openskilld.install.tools import private_tools, recipes_of
+
+    found = private_tools(binaries, recipes_of(verdict.skill, own), machine)
+    lacks = [lack for lack in lacks if lack.kind != "any_bins" or found.keys().isdisjoint(lack.names)]
+    return _without(lacks, "bins", set(found)), tuple(dict.fromkeys(found.values()))
 
 
 @dataclass(slots=True, eq=False)
@@ -63,6 +80,10 @@ class Judge:
             variables = configured_variables(self.config, name, skill, root)
             verdict.through_exec = bool(variables)
             lacks = _without(lacks, "env", set(variables))
+        if skill.needs.recipes or own.install:
+            verdict.has_recipes = True
+            lacks, verdict.tools = with_private_tools(lacks, verdict, own, self.machine)
+            verdict.through_exec |= bool(verdict.tools)
         verdict.lacks = tuple(lacks)
         if refusal := self._refusal(name, skill):
             verdict.state, (verdict.reason, verdict.fix) = "disabled", refusal

@@ -22,6 +22,10 @@ class Lack:
     reason: str
     fix: str = ""
 
+    @property
+    def is_binary(self) -> bool:
+        return self.kind in ("bins", "any_bins")
+
 
 @dataclass(slots=True, eq=False)
 class Verdict:
@@ -35,6 +39,8 @@ class Verdict:
     lacks: tuple[Lack, ...] = ()
     pinned: bool = False
     through_exec: bool = False  # it relies on a private tool or a configured variable
+    has_recipes: bool = False  # in the skill or in the config
+    tools: tuple[str, ...] = ()  # the folders of the private tools that it relies on
     outside_allow: bool = False  # disabled only by an `allow` list, which a slash command ignores
     _mark: bytes = b""
 
@@ -57,6 +63,10 @@ class Verdict:
     def listed(self) -> bool:
         """Whether the model may be told of it and use it."""
         return self.state == "ready" and not self.skill.manual_only
+
+    @property
+    def lacks_binary(self) -> bool:
+        return any(lack.is_binary for lack in self.lacks)
 
     @property
     def exec_note(self) -> str:

@@ -8,6 +8,7 @@ from openskilld.api.rows import appearances, skill_row
 from openskilld.catalog import Catalog
 from openskilld.engine import Engine
 from openskilld.errors import OpenskilldError, nearest
+from openskilld.pipeline.judge import config_key, configured_variables
 from openskilld.pipeline.verdict import Verdict
 
 KEYS = {"name": Key("The skill's name, or its folder's", "string", text)}
@@ -23,7 +24,8 @@ def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
         for other in catalog.others
         if other.name == verdict.name and other is not verdict
     ]
-    lacks_binary = any(lack.kind in ("bins", "any_bins") for lack in verdict.lacks)
+    install = _install(catalog, verdict)
+    fixes = [install["fix"], *(lack.fix for lack in verdict.lacks if not lack.is_binary)] if install["fix"] else []
     return Reply(
         row
         | {
@@ -31,10 +33,30 @@ def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
             "invalid_namesakes": [other for other in namesakes if other["state"] == "invalid"],
             "unchecked": sorted(verdict.skill.needs.other) if verdict.file.skill else [],
             "searched": _searched(catalog),
-            "path_searched": list(catalog.machine.path) if lacks_binary else [],
-            "fix": verdict.fix or _fix(verdict, row["appears"]),
+            "path_searched": list(catalog.machine.path) if verdict.lacks_binary else [],
+            "fix": "; ".join(filter(None, fixes)) or verdict.fix or _fix(verdict, row["appears"]),
+            "install": install,
+            "exec": _exec(catalog, verdict),
         }
     )
+
+
+def _install(catalog: Catalog, verdict: Verdict) -> dict[str, Any]:
+    story = {"steps": [], "unusable": [], "installed": [], "fix": ""}
+    if verdict.has_recipes or verdict.lacks_binary:
+        from openskilld.install.story import install_story
+
+        return story | install_story(catalog, verdict)
+    return story
+
+
+def _exec(catalog: Catalog, verdict: Verdict) -> dict[str, Any]:
+    """What `exec` adds. It reads the variables' values from the config itself, so they never travel."""
+    if not verdict.through_exec:
+        return {"path": [], "variables": [], "config_key": None}
+    whose = (catalog.settings.config, verdict.name, verdict.skill, verdict.root)
+    variables = list(configured_variables(*whose))
+    return {"path": list(verdict.tools), "variables": variables, "config_key": config_key(*whose)}
 
 
 def _searched(catalog: Catalog) -> list[dict[str, Any]]:

@@ -1,9 +1,12 @@
 import argparse
+import time
 
 from openskilld import trust
+from openskilld.caller import Caller
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
-from openskilld.places import Places
+from openskilld.engine import Engine
+from openskilld.install.consent import approve_present
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,6 +16,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    project = trust.grant(Places.of_user(), args.folder)
+    engine = Engine()
+    engine.settings.get(time.monotonic())  # a broken config stops us before anything is granted
+    project = trust.grant(engine.places, args.folder)
     print(f"Trusted {safe(project.top)}")
+    for line in approve_present(engine, Caller(project.workspace), lambda root: root.project == project.top):
+        print(line)
     return 0

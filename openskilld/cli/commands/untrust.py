@@ -3,6 +3,7 @@ import argparse
 from openskilld import trust
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
+from openskilld.install.consent import withdraw
 from openskilld.places import Places
 
 
@@ -13,6 +14,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    revoked = trust.revoke(Places.of_user(), args.folder)
+    revoked = trust.revoke(places := Places.of_user(), args.folder)
+    for each in revoked:
+        withdraw(places, each)
     print(safe(f"No longer trusted: {', '.join(revoked)}" if revoked else f"{args.folder} was not trusted"))
     return 0

@@ -22,15 +22,29 @@ def run(args: argparse.Namespace) -> int:
     return report(args, "/v1/why", _show, name=args.name, budget=args.budget, format=args.format)
 
 
+def _step(step: dict[str, Any]) -> str:
+    retry = f"; next try at {step['retry_at']}" if step["retry_at"] else ""
+    return f"{step['recipe']}: {step['state'].replace('_', ' ')}" + (
+        f" ({step['reason']}{retry})" if step["reason"] else ""
+    )
+
+
 def _show(skill: dict[str, Any]) -> None:
     in_block = _APPEARANCES.get(skill["appears"], "no: manual only" if skill["manual_only"] else "no")
     searched = [f"{r['path']} ({r['source']}{'' if r['exists'] else ', absent'})" for r in skill["searched"]]
+    install = skill["install"]
     print_fields(
         [
             ("Skill", skill["name"]),
             ("State", skill["state"]),
             ("Reason", skill["reason"]),
             ("Fix", skill["fix"]),
+            ("Install", [_step(step) for step in install["steps"]]),
+            ("Log", [line for step in install["steps"] for line in (*step["log"], step["log_file"])]),
+            ("Cannot run", [f"{each['recipe']}: {each['reason']}" for each in install["unusable"]]),
+            ("Installed", [f"{each['recipe']} {each['version']}, at {each['at']}" for each in install["installed"]]),
+            ("Private tools", skill["exec"]["path"]),
+            ("Variables", ", ".join(skill["exec"]["variables"])),
             ("In block", in_block + (" (pinned)" if skill["pinned"] and skill["appears"] else "")),
             ("File", skill["path"]),
             ("Source", skill["source"] + ("" if skill["trusted"] else " (untrusted)")),

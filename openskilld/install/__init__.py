@@ -1,0 +1,1 @@
+"""Installs the binaries that skills lack: recipe, plan, consent, then a staged install."""

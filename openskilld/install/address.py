@@ -1,0 +1,26 @@
+"""Tells public addresses from those of this machine, its network and its cloud provider."""
+
+import ipaddress
+
+_CARRY_IPV4 = tuple(map(ipaddress.IPv6Network, ("::ffff:0:0/96", "64:ff9b::/96")))
+_GLOBAL_UNICAST = ipaddress.IPv6Network("2000::/3")
+# Python calls these global, in some releases or in all: protocol assignments, and Azure's host endpoint.
+_NOT_PUBLIC = tuple(map(ipaddress.IPv4Network, ("192.0.0.0/24", "168.63.129.16/32")))
+
+
+def is_public(address: str) -> bool:
+    """`address` is numeric. An IPv6 address that carries an IPv4 one is judged by that."""
+    parsed = ipaddress.ip_address(address)
+    if isinstance(parsed, ipaddress.IPv4Address):
+        return parsed.is_global and not parsed.is_multicast and not any(parsed in each for each in _NOT_PUBLIC)
+    if any(parsed in network for network in _CARRY_IPV4):
+        return is_public(str(ipaddress.IPv4Address(int(parsed) & 0xFFFF_FFFF)))
+    return is_public(str(parsed.sixtofour)) if parsed.sixtofour else parsed.is_global and parsed in _GLOBAL_UNICAST
+
+
+def may_be_public(host: str) -> bool:
+    """What can be told from a URL alone. A name is judged again by what it resolves to."""
+    try:
+        return is_public(host)
+    except ValueError:
+        return "." in host.rstrip(".") and not host.rstrip(".").endswith((".localhost", ".local", ".internal"))

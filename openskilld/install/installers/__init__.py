@@ -1,0 +1,1 @@
+"""Built-in installers. Each module here is a plugin; planning imports them all, so they import little."""
