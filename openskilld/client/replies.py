@@ -34,6 +34,7 @@ class SearchResult(TypedDict):
     path: str
     state: State
     score: float
+    reason: str
 
 
 class Message(TypedDict):
