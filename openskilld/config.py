@@ -10,7 +10,7 @@ from openskilld.errors import OpenskilldError, nearest
 from openskilld.places import Places
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.model import Unreadable, Value
-from openskilld.skill.strict_yaml import Reader, compose
+from openskilld.skill.strict_yaml import Reader, compose, plain_spacing
 from openskilld.skill.values import flag, is_nothing, words
 from openskilld.text import one_line, printable
 
@@ -113,7 +113,7 @@ def _read(path: str, home: str) -> dict[str, Any]:
 
     try:
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
-            node = compose(decode(file.read()))
+            node = compose(plain_spacing(decode(file.read())))
         value = Reader(1, refuse_repeat).value(node) if node else ""
         checked: dict[str, Any] = _schema(os.path.dirname(path), home)("", value)
     except (FileNotFoundError, NotADirectoryError):

@@ -35,6 +35,7 @@ def test_the_users_config_lies_over_the_site_wide_one(user):
     "text",
     [
         "\ufeffbudget: 8000\r\nsources:\r\n  extra: [~/x]\r\n",
+        "budget:\xa08000\nsources:\n\textra:\n\t\t- ~/x",
         "---\nversion: 1\nbudget: '8,000'\nsources: {extra: $HOME/x/}\nskills:\nprofiles: ~\n",
     ],
 )
@@ -51,6 +52,7 @@ def test_a_config_as_people_type_it_gives_the_same_result(user, text):
         ("budget: -1", "`budget` must be a whole number"),
         ("install: {auto: maybe}", "`install.auto` must be true or false"),
         ("budget: 1\nbudget: 2", ":2: `budget` is given twice"),
+        ("```yaml\nbudget: 1\n```", ":1: a tab, backtick"),
         ("- a", "the file must be a mapping"),
         ("version: 2", "later release"),
         ("skills:\n  a:\n    env: {TOKEN: 'hunter2}", r"config\.yaml:\d: "),

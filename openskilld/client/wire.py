@@ -69,7 +69,7 @@ class Connection:
         """The status and the JSON body."""
         try:
             self.send(path, keys)
-            status, body = self._receive()
+            status, body = self.receive()
         except (OSError, ValueError, IndexError) as error:
             self.close()
             raise Unreachable(f"the daemon at {self.path} did not answer ({error})", surprising=True) from None
@@ -81,7 +81,7 @@ class Connection:
     def close(self) -> None:
         self.socket.close()
 
-    def _receive(self) -> tuple[int, bytes]:
+    def receive(self) -> tuple[int, bytes]:
         received = b""
         while b"\r\n\r\n" not in received:
             received += self._more()

@@ -22,6 +22,7 @@ _OPENING = re.compile(
 _CLOSING = re.compile(r"\n([ \t]*)(?:-{3,}|\.\.\.)[ \t]*(?:\n|\Z)")
 _CONTINUES = re.compile(r"[ \t]|[a-z_][\w.-]*[ \t]*:")
 _KEY_THAT_MATTERS = re.compile(r"^(?:name|description|metadata|requires|disable-model-invocation):", re.M)
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _NOT_YAML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _SUSPECT_KEY = re.compile(r"[{,]\s*+(?:\w++:[^\s/]|[“‘])|\n *+\xa0")
 
@@ -79,7 +80,11 @@ def read_fields(front: str, first_line: int, warnings: list[str]) -> dict[str, V
         return _read_yaml(front, first_line, warnings)
     except Malformed as error:
         warnings.append(f"line {error.line}: not valid YAML ({error.cause}); read as typed")
-        return repair(_NOT_YAML.sub(" ", front), Reader(first_line, lambda key, line: None))
+        return repair(_without_controls(front), Reader(first_line, lambda key, line: None))
+
+
+def _without_controls(front: str) -> str:
+    return _NOT_YAML.sub(" ", _COLOUR_CODE.sub("", front))
 
 
 def _plain_length(front: str) -> int:
@@ -99,7 +104,7 @@ def _plain_length(front: str) -> int:
 
 def _read_yaml(front: str, first_line: int, warnings: list[str]) -> dict[str, Value]:
     if not front.isascii():
-        front = _NOT_YAML.sub(" ", front)
+        front = _without_controls(front)
     node = compose(front, first_line)
     if node is None:
         return {}

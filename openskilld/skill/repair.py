@@ -5,12 +5,11 @@ import textwrap
 
 from openskilld.skill.inline import read_inline
 from openskilld.skill.model import Value
-from openskilld.skill.strict_yaml import MAX_DEPTH, Malformed, Reader, combine, compose, too_deep
+from openskilld.skill.strict_yaml import MAX_DEPTH, Malformed, Reader, combine, compose, plain_spacing, too_deep
 
 PROSE_KEYS = frozenset(("name", "description", "when-to-use", "argument-hint"))
 
 _KEY = re.compile(r"""["']?([A-Za-z_][\w.-]*+)["']?[ \t]*(?::(?!//)|：)[ \t]*""")
-_INDENT = re.compile(r"^[ \t\xa0]+", re.MULTILINE)
 _BLOCK_MARK = re.compile(r"[|>][+-]?\d?[ \t]*\n")
 # `"Say "hi" now"` is wrapped in quotes; `"Fast" and "good"` is not, as its first quote closes early.
 _WRAPPED_IN_QUOTES = re.compile(r"""(["'])(?:(?!\1).)*+(?:(?:(?<=\s)\1|\1(?=\w)).*)?\1""", re.DOTALL)
@@ -25,7 +24,7 @@ def normal_key(key: str) -> str:
 
 def repair(text: str, reader: Reader, depth: int = 0) -> dict[str, Value]:
     if depth == 0:
-        text = _INDENT.sub(lambda indent: indent[0].replace("\xa0", " ").expandtabs(2), text)
+        text = plain_spacing(text)
     elif depth >= MAX_DEPTH:
         raise too_deep(reader.first_line)
     mapping: dict[str, Value] = {}

@@ -11,6 +11,7 @@ from openskilld.skill.model import Unreadable, Value
 MAX_DEPTH = 32
 MAX_VALUES = 20_000
 
+_SPACING = re.compile(r"^[ \t\xa0]+|(?<=[:-])\xa0", re.MULTILINE)
 _ESCAPED_PAIR = re.compile(r"\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
 
 
@@ -36,6 +37,11 @@ def join_surrogates(text: str) -> str:
     return _ESCAPED_PAIR.sub(lambda pair: bytes.fromhex(pair[1] + pair[2]).decode("utf-16-be"), text)
 
 
+def plain_spacing(text: str) -> str:
+    """Spaces for the tabs and no-break spaces that editors and web pages put where YAML allows neither."""
+    return _SPACING.sub(lambda spacing: spacing[0].replace("\xa0", " ").expandtabs(2), text)
+
+
 def compose(text: str, first_line: int = 1) -> yaml.Node | None:
     try:
         node: yaml.Node | None = _Composer(join_surrogates(text) if "\\u" in text else text).get_single_node()
@@ -44,6 +50,8 @@ def compose(text: str, first_line: int = 1) -> yaml.Node | None:
         line = first_line + (error.problem_mark.line if error.problem_mark else 0)
         if "nest" in str(error.problem) or "depth" in str(error.problem):
             raise too_deep(line) from None
+        if "cannot start any token" in str(error.problem):
+            raise Malformed("a tab, backtick, @ or % cannot begin a key or an unquoted value", line) from None
         raise Malformed(str(error.problem), line) from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.encode()[: error.position].count(b"\n")

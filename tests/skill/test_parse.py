@@ -33,6 +33,7 @@ def parse(front, body="Body."):
         ('"\\ud83d\\ude00 smile"', "😀 smile"),
         ('"bell\\a and \\e[31mred"', "bell and [31mred"),
         ("raw \x1b control\x80s", "raw control s"),
+        ("\x1b[32mgreen\x1b[0m text", "green text"),
         ("整理日志：清理磁盘", "整理日志：清理磁盘"),
         ("x" * 2000, "x" * 2000),
     ],
