@@ -1,0 +1,94 @@
+"""Connects and disconnects an agent. Every file is worked out before any is written, so a refusal changes nothing."""
+
+import contextlib
+import difflib
+import os
+import stat
+from dataclasses import dataclass
+from typing import Any
+
+from openskilld.agents.agent import Agent
+from openskilld.agents.connections import connections_record
+from openskilld.agents.editing.document import read_text, refusal
+from openskilld.places import Places
+from openskilld.records import locked, write_atomically
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """None stands for no file."""
+
+    path: str
+    before: str | None
+    after: str | None
+
+    def diff(self) -> list[str]:
+        """With no context, since the lines nearby may hold the user's keys."""
+        old, new = ((text or "").splitlines() for text in (self.before, self.after))
+        names = ["/dev/null" if text is None else self.path for text in (self.before, self.after)]
+        return list(difflib.unified_diff(old, new, names[0], names[1], n=0, lineterm=""))
+
+    def write(self) -> None:
+        real = os.path.realpath(self.path)
+        if self.after is None:
+            os.unlink(real)
+        elif self.before is None:
+            write_atomically(real, self.after.encode())
+        elif (status := os.stat(real)).st_nlink == 1:
+            write_atomically(real, self.after.encode(), stat.S_IMODE(status.st_mode))
+        else:
+            # Replacing the file would part it from its other hard links.
+            with open(real, "r+b") as file:
+                file.write(self.after.encode())
+                file.truncate()
+
+
+def connect(places: Places, agent: Agent, folder: str, *, dry_run: bool) -> tuple[list[Change], list[str]]:
+    """The changes, and what to tell the user."""
+    record = connections_record(places)
+    with contextlib.nullcontext() if dry_run else locked(f"{record.path}.lock"):
+        connections = record.read()
+        wiring = agent.wiring(folder)
+        connection: dict[str, Any] = connections.setdefault(agent.name, {}).setdefault(folder, {})
+        receipts = connection.setdefault("files", {})
+        changes = []
+        for file in wiring.files:
+            before = read_text(file.path)
+            after, receipts[file.path] = file.add(before, receipts.get(file.path, {}))
+            changes.append(Change(file.path, before, after))
+        changes = _needed(changes)
+        connection["shipped"] = wiring.shipped or connection.get("shipped", "")
+        if not dry_run:
+            # The receipts go first, so that `disconnect` can clear up after an interruption.
+            record.write(connections)
+            for change in changes:
+                change.write()
+    return changes, list(wiring.notes)
+
+
+def disconnect(places: Places, agent: Agent, folder: str, *, dry_run: bool) -> list[Change]:
+    record = connections_record(places)
+    with contextlib.nullcontext() if dry_run else locked(f"{record.path}.lock"):
+        connections = record.read()
+        connection = connections.get(agent.name, {}).pop(folder, {})
+        receipts = connection.get("files", {})
+        changes = []
+        # Backwards, so that a host's own list is on again before our hook goes.
+        for file in reversed(agent.wiring(folder).files):
+            before = read_text(file.path)
+            changes.append(Change(file.path, before, file.remove(before, receipts.get(file.path, {}))))
+        changes = _needed(changes)
+        if not dry_run:
+            for change in changes:
+                change.write()
+            if connection:
+                record.write({name: folders for name, folders in connections.items() if folders})
+    return changes
+
+
+def _needed(changes: list[Change]) -> list[Change]:
+    needed = [change for change in changes if change.before != change.after]
+    for change in needed:
+        if change.before is not None and not os.access(change.path, os.W_OK):
+            raise refusal(change.path, "it is read-only")
+    return needed

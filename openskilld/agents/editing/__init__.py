@@ -1,0 +1,1 @@
+"""Changes other programs' settings files, and takes those changes back."""

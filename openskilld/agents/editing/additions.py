@@ -1,0 +1,112 @@
+"""What an agent needs in one file, how it is added, and the receipt by which it is taken out again."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from openskilld.agents.editing.document import Document, lookup, refusal
+from openskilld.agents.editing.jsonc import KeyPath
+
+Receipt = dict[str, Any]
+
+OUR_KEY = "openskilld"
+_OUR_COMMAND = re.compile(r"(?:^|[/ ])openskilld'? hook [\w-]+(?: --[^;&|]*)?$")
+
+
+@dataclass(frozen=True, slots=True)
+class Additions:
+    """`hooks` gives each event one group, in the layout that Claude Code, Codex and Gemini CLI share."""
+
+    path: str
+    hooks: Mapping[str, object] = field(default_factory=dict)
+    values: Mapping[tuple[str, ...], object] = field(default_factory=dict)
+
+    def add(self, text: str | None, receipt: Receipt) -> tuple[str | None, Receipt]:
+        """The new text and receipt. A file that already has it all is left alone, wherever things were moved to."""
+        wanted = _digest(json.dumps([self.hooks, list(self.values.items())]))
+        if receipt.get("wanted") == wanted and self._present(Document(self.path, text or "")):
+            return text, receipt
+        text = self.remove(text, receipt)
+        document = Document(self.path, text or "")
+        replaced = [(path, value, document.get(path)) for path, value in self.values.items()]
+        written = [document.put(path, value) for path, value, was in replaced if value != was]
+        for event, group in self.hooks.items():
+            groups = document.get(("hooks", event))
+            # At the end, because Codex ties its approval of the user's own hooks to their positions.
+            written.append(document.put(("hooks", event, len(groups) if isinstance(groups, list) else 0), group))
+        return document.text if written else text, {
+            "wanted": wanted,
+            "digest": _digest(document.text),
+            "existed": text is not None,
+            "undo": document.undo,
+            "replaced": replaced,
+            "written": written,
+        }
+
+    def remove(self, text: str | None, receipt: Receipt) -> str | None:
+        """None where the file should go. With no receipt, it takes out whatever bears our name."""
+        if text is None:
+            return None
+        if receipt.get("digest") == _digest(text):
+            for start, end, old in receipt["undo"]:
+                text = text[:start] + old + text[end:]
+            return text if receipt["existed"] else None
+        document = Document(self.path, text)
+        emptied = []
+        for hook in reversed(list(our_hooks(document.value))):
+            document.drop(hook if len(document.get(hook[:-1])) > 1 else hook[:-2])
+            emptied.append(hook[:2])
+        named = [(path, value, None) for path, value in self.values.items() if path[-1] == OUR_KEY]
+        for keys, value, was in receipt.get("replaced", named):
+            now = document.get(path := tuple(keys))
+            if now == value or (now is not None and path[-1] == OUR_KEY):
+                document.drop(path) if was is None else document.put(path, was)
+                emptied.append(path[:-1])
+        for path in emptied:
+            _drop_empty(document, path, [tuple(each) for each in receipt.get("written", [()])])
+        return None if receipt.get("existed") is False and not document.text.strip("{} \t\r\n") else document.text
+
+    def _present(self, document: Document) -> bool:
+        events = {hook[1] for hook in our_hooks(document.value)}
+        return events == set(self.hooks) and all(document.get(path) == value for path, value in self.values.items())
+
+
+@dataclass(frozen=True, slots=True)
+class OwnFile:
+    """A file that is wholly ours, known by its first line."""
+
+    path: str
+    content: str
+
+    def add(self, text: str | None, receipt: Receipt) -> tuple[str | None, Receipt]:
+        if self.remove(text, receipt) is not None:
+            raise refusal(self.path, "openskilld did not write it, and needs its name")
+        return self.content, {}
+
+    def remove(self, text: str | None, receipt: Receipt) -> str | None:
+        return None if text and text.startswith(self.content.partition("\n")[0]) else text
+
+
+def our_hooks(settings: Mapping[str, Any]) -> Iterator[KeyPath]:
+    """The path of each handler that runs `openskilld hook`, from whichever installation."""
+    events = settings.get("hooks")
+    for event, groups in events.items() if isinstance(events, dict) else ():
+        for group_index, group in enumerate(groups if isinstance(groups, list) else ()):
+            handlers = lookup(group, "hooks")
+            for index, handler in enumerate(handlers if isinstance(handlers, list) else ()):
+                if _OUR_COMMAND.search(str(lookup(handler, "command"))):
+                    yield "hooks", event, group_index, "hooks", index
+
+
+def _drop_empty(document: Document, path: KeyPath, written: list[KeyPath]) -> None:
+    """Drops `path` and its parents while they are empty and we made them."""
+    while path and document.get(path) in ({}, []) and any(path[: len(made)] == made for made in written):
+        document.drop(path)
+        path = path[:-1]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

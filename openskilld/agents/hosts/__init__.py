@@ -1,0 +1,1 @@
+"""Built-in agents. Each module here is a plugin."""

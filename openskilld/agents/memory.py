@@ -1,0 +1,71 @@
+"""
+What each conversation has been told. It lives on disk, so that a restarted daemon and a hook that runs alone both
+know it, and it holds skills' names and hashes but nothing that a user typed.
+"""
+
+import contextlib
+import glob
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from openskilld.agents.offer import Offer
+from openskilld.errors import OpenskilldError
+from openskilld.places import Places
+from openskilld.records import Record, locked
+
+MAX_CONVERSATIONS = 200
+MAX_SUGGESTED = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Told:
+    key: str  # of the offer that the conversation last heard of
+    suggested: list[str]
+
+
+class Memory:
+    """Conversations that heard of the same offer share one file of its marks, read only when the offer has changed."""
+
+    def __init__(self, places: Places, agent: str, session: str) -> None:
+        self._folder = os.path.join(places.state, "conversations")
+        name = hashlib.sha256(f"{agent}\0{session}".encode(errors="replace")).hexdigest()[:24]
+        self._path = f"{self._folder}/told-{name}.json"
+        self._anonymous = not session
+
+    def recall(self) -> Told | None:
+        told = _read(self._path)
+        return Told(str(told["key"]), list(told["suggested"])) if told.keys() == {"key", "suggested"} else None
+
+    def marks(self, told: Told) -> dict[str, str] | None:
+        marks: dict[str, str] | None = _read(self._marks_path(told.key)).get("marks")
+        return marks
+
+    def keep(self, offer: Offer, suggested: Iterable[str] = ()) -> None:
+        """On a full or read-only disk the model is told things twice, which is better than not at all."""
+        if self._anonymous:
+            return
+        with contextlib.suppress(OSError), locked(f"{self._folder}/lock"):
+            Record(self._path).write({"key": offer.key, "suggested": list(suggested)[-MAX_SUGGESTED:]})
+            conversations = glob.glob(f"{glob.escape(self._folder)}/told-*.json")
+            if len(conversations) > MAX_CONVERSATIONS:
+                conversations.sort(key=os.path.getmtime)
+                while len(conversations) > MAX_CONVERSATIONS:
+                    os.unlink(conversations.pop(0))
+            if not os.path.exists(self._marks_path(offer.key)):
+                in_use = {self._marks_path(_read(path).get("key")) for path in conversations}
+                for path in set(glob.glob(f"{glob.escape(self._folder)}/marks-*.json")) - in_use:
+                    os.unlink(path)
+                Record(self._marks_path(offer.key)).write({"marks": offer.marks})
+
+    def _marks_path(self, key: object) -> str:
+        return f"{self._folder}/marks-{key}.json"
+
+
+def _read(path: str) -> dict[str, Any]:
+    try:
+        return Record(path).read()
+    except OpenskilldError:
+        return {}

@@ -1,0 +1,68 @@
+"""What an agent's hook should print for one event; with no event, the skills that nothing else lists in that agent."""
+
+import os
+from typing import Any
+
+from openskilld.agents.agent import Event, find_agent
+from openskilld.agents.briefing import Briefing
+from openskilld.agents.memory import Memory
+from openskilld.agents.offer import offer_in
+from openskilld.api.reply import Reply
+from openskilld.api.request import Key, Request, absolute_path, text
+from openskilld.catalog import Catalog
+from openskilld.engine import Engine
+
+
+def _object(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError("be a JSON object")
+    return value
+
+
+KEYS = {
+    "agent": Key("The agent's name, as for `connect`", "string", text),
+    "event": Key("The JSON that the agent gave its hook", "object", _object),
+    "folder": Key("The agent's settings folder, if it is not the usual one", "string", absolute_path),
+}
+
+
+def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
+    agent = find_agent(catalog.settings.plugins, request.require("agent"))
+    folder = request.get("folder") or agent.folder(engine.places.home, {})
+    if request.get("event") is None:
+        unlisted = [] if agent.events else offer_in(agent, folder, catalog).unlisted
+        return Reply({"names": [verdict.name for verdict in unlisted]})
+    event = agent.event(request.get("event"), catalog.caller.env or ())
+    if event is None:
+        return Reply({"output": {}})
+    briefing = Briefing(agent, catalog, offer_in(agent, folder, catalog), catalog.budget(request.get("budget")))
+    return Reply({"output": agent.output(event, _text(engine, briefing, event), catalog)})
+
+
+def _text(engine: Engine, briefing: Briefing, event: Event) -> str:
+    offer = briefing.offer
+    if event.kind == "read":
+        path = os.path.realpath(event.text)
+        return next((name for name, verdict in offer.usable.items() if verdict.file.real_path == path), "")
+    if event.kind == "subagent":
+        return briefing.opening()
+    memory = Memory(engine.places, briefing.agent.name, event.session)
+    told = None if event.kind == "start" else memory.recall()
+    if told is None and event.kind != "message":
+        memory.keep(offer)
+        return briefing.opening()
+    heard = told.suggested if told else []
+    fresh = [name for name in _suggestions(engine, briefing.catalog, event.text) if name not in heard]
+    earlier = memory.marks(told) if told and told.key != offer.key else None
+    update, suggested = briefing.update([offer.usable[name] for name in fresh if name in offer.usable], earlier)
+    if suggested or told is None or told.key != offer.key:
+        memory.keep(offer, [*heard, *suggested])
+    return update
+
+
+def _suggestions(engine: Engine, catalog: Catalog, message: str) -> list[str]:
+    if not message.strip():
+        return []
+    from openskilld.search.find import suggest  # the start of a conversation needs no index
+
+    return [match.verdict.name for match in suggest(engine, catalog, text(message))]

@@ -1,0 +1,17 @@
+import argparse
+
+from openskilld.agents.connect import disconnect
+from openskilld.cli.commands import connect
+
+arguments = connect.arguments
+
+
+def run(args: argparse.Namespace) -> int:
+    places, agent, folder = connect.chosen_agent(args)
+    changes = disconnect(places, agent, folder, dry_run=args.dry_run)
+    connect.print_changes(changes, args.dry_run)
+    if not changes:
+        print(f"{agent.title} is not connected.")
+    elif not args.dry_run:
+        print(f"Disconnected {agent.title}.")
+    return 0
