@@ -72,7 +72,9 @@ class Agent:
             return None
         if kind == "start" and given.get("source") == "resume" and self.resume_keeps_context:
             kind = "resume"
-        return Event(kind, name, str(given.get("session_id") or ""), prompt if isinstance(prompt, str) else "")
+        # A subagent shares its parent's session, but not what the parent was told.
+        session = f"{given.get('session_id') or ''}{given.get('agent_id') or ''}"
+        return Event(kind, name, session, prompt if isinstance(prompt, str) else "")
 
     def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, Any]:
         """What the hook prints: `text` for the model, and at the start any notices for the user."""
@@ -89,8 +91,8 @@ class Agent:
         return {"hooks": [{"type": "command", "command": command, "timeout": HOOK_SECONDS, **handler}]}
 
     def mcp_server(self, *options: str, **keys: object) -> dict[tuple[str, ...], object]:
-        command, *arguments = [*own_command(), "mcp", "--agent", self.name, *options]
-        return {("mcpServers", OUR_KEY): {"command": command, "args": arguments, **keys}}
+        command = [*own_command(), "mcp", "--agent", self.name, *options]
+        return {("mcpServers", OUR_KEY): {"command": command[0], "args": command[1:], **keys}}
 
 
 def find_agent(plugins: Plugins, name: str) -> Agent:

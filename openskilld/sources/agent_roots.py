@@ -42,6 +42,7 @@ def _user_roots(agent: str, folder: str, context: SourceContext) -> Iterator[Roo
         yield Root(f"{folder}/skills/.system", "bundled", prefix=agent)
         yield from _codex_plugins(folder, context)
     if agent == "gemini":
+        yield Root(f"{os.path.dirname(folder)}/.agents/skills", "personal")  # GEMINI_CLI_HOME moves this one too
         yield from _gemini_extensions(f"{folder}/extensions", context)
 
 

@@ -39,7 +39,7 @@ class Claude(Agent):
         )
 
     def event(self, given: Mapping[str, Any], variables: Collection[str]) -> Event | None:
-        if _from_another_host(given, variables):
+        if _from_another_host(given, variables) or given.get("agent_type") == "fork":  # a fork inherits the block
             return None
         if (given.get("hook_event_name"), given.get("tool_name")) == ("PreToolUse", "Read"):
             path = str(lookup(given, "tool_input", "file_path"))

@@ -1,22 +1,22 @@
 // Written by `openskilld connect opencode`, and removed by `openskilld disconnect opencode`.
 import { execFile } from "node:child_process"
 
-const [PROGRAM, ...ARGUMENTS] = ["openskilld"]
+const COMMANDS = { hook: [], show: [] }
 const MAX_SESSIONS = 200
 const OWN_LIST = /Skills provide specialized instructions[^<]*<available_skills>.*?<\/skill>\n<\/available_skills>/s
 const OWN_ENTRY = / *<skill>\s*<name>.*?<\/name>.*?<location>(.*?)<\/location>\s*<\/skill>\n/gs
 
 export const Openskilld = async ({ directory }) => {
-  const run = (args, input = "") =>
+  const run = ([program, ...args], input = "") =>
     new Promise((resolve, reject) => {
       const options = { cwd: directory, timeout: 15000, maxBuffer: 1 << 28 }
       const done = (error, stdout, stderr) => (error ? reject(new Error(stderr || error.message)) : resolve(stdout))
-      execFile(PROGRAM, [...ARGUMENTS, ...args], options, done).stdin.on("error", () => {}).end(input)
+      execFile(program, args, options, done).stdin.on("error", () => {}).end(input)
     })
 
   // Undefined on any failure, which leaves OpenCode as it would be without us.
   const hook = (hook_event_name, session_id, more) =>
-    run(["hook", "opencode"], JSON.stringify({ hook_event_name, session_id, cwd: directory, ...more }))
+    run(COMMANDS.hook, JSON.stringify({ hook_event_name, session_id, cwd: directory, ...more }))
       .then(JSON.parse)
       .catch(() => undefined)
 
@@ -55,7 +55,7 @@ export const Openskilld = async ({ directory }) => {
         args: { name: { type: "string", description: "The skill's name" } },
         async execute({ name }, context) {
           await context.ask({ permission: "skill", patterns: [name], always: [name], metadata: {} })
-          return run(["show", "--", name])
+          return run([...COMMANDS.show, "--", name])
         },
       },
     },

@@ -1,5 +1,6 @@
 """OpenCode, through a plugin of ours. The plugin trims OpenCode's own list only once the hook has answered."""
 
+import fnmatch
 import json
 import os
 from collections.abc import Mapping
@@ -8,6 +9,8 @@ from typing import Any
 
 from openskilld.agents.agent import Agent, Event, Wiring
 from openskilld.agents.editing.additions import OwnFile
+from openskilld.agents.editing.document import lookup, peek
+from openskilld.agents.native import Native
 from openskilld.catalog import Catalog
 from openskilld.executable import own_command
 from openskilld.hookspecs import hookimpl
@@ -25,9 +28,20 @@ class OpenCode(Agent):
 
     def wiring(self, folder: str) -> Wiring:
         plugin = files(__package__).joinpath("opencode.js").read_text("utf-8")
-        plugin = plugin.replace('["openskilld"]', json.dumps(own_command()))
+        commands = {"hook": self.hook_command(folder), "show": [*own_command(), "show"]}
+        plugin = plugin.replace("{ hook: [], show: [] }", json.dumps(commands))
         note = "The plugin puts our block in place of OpenCode's list, and openskilld now reads its skill folders too."
         return Wiring([OwnFile(f"{folder}/plugins/openskilld.js", plugin)], [note])
+
+    def native(self, folder: str, catalog: Catalog) -> Native:
+        rules: dict[str, object] = {}
+        for path in (f"{folder}/opencode.json", f"{folder}/opencode.jsonc"):
+            if isinstance(found := lookup(peek(path), "permission", "skill"), dict):
+                rules |= found
+        denied: set[str] = set()
+        for pattern, action in rules.items():  # the last that matches wins
+            (denied.update if action == "deny" else denied.difference_update)(fnmatch.filter(catalog.winners, pattern))
+        return Native(turned_off=frozenset(denied))
 
     def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, Any]:
         """`roots` tells the plugin which of OpenCode's entries we answer for. It leaves any others listed."""
