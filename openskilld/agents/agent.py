@@ -45,6 +45,7 @@ class Agent:
     format: str | None = None  # None follows the config
     loading = ""  # how to load a skill, where reading its file will not do
     resume_keeps_context = True
+    hides_variables_from_mcp = False
     events: ClassVar[Mapping[str, Kind]] = {
         "SessionStart": "start",
         "SubagentStart": "subagent",

@@ -1,6 +1,6 @@
 """
 What each conversation has been told. It lives on disk, so that a restarted daemon and a hook that runs alone both
-know it, and it holds skills' names and hashes but nothing that a user typed.
+know it, and it holds names and hashes but nothing that a user typed.
 """
 
 import contextlib
@@ -29,10 +29,11 @@ class Told:
 class Memory:
     """Conversations that heard of the same offer share one file of its marks, read only when the offer has changed."""
 
-    def __init__(self, places: Places, agent: str, session: str) -> None:
+    def __init__(self, places: Places, agent: str, session: str = "") -> None:
         self._folder = os.path.join(places.state, "conversations")
         name = hashlib.sha256(f"{agent}\0{session}".encode(errors="replace")).hexdigest()[:24]
         self._path = f"{self._folder}/told-{name}.json"
+        self._variables_path = f"{self._folder}/variables-{agent}.json"
         self._anonymous = not session
 
     def recall(self) -> Told | None:
@@ -59,6 +60,14 @@ class Memory:
                 for path in set(glob.glob(f"{glob.escape(self._folder)}/marks-*.json")) - in_use:
                     os.unlink(path)
                 Record(self._marks_path(offer.key)).write({"marks": offer.marks})
+
+    def variables(self) -> list[str]:
+        """The names that the agent had set when its latest conversation began."""
+        return list(_read(self._variables_path).get("names", ()))
+
+    def keep_variables(self, names: Iterable[str]) -> None:
+        with contextlib.suppress(OSError):
+            Record(self._variables_path).write({"names": sorted(names)})
 
     def _marks_path(self, key: object) -> str:
         return f"{self._folder}/marks-{key}.json"

@@ -259,3 +259,8 @@ def test_the_path_to_the_daemon_imports_nothing_heavy(user):
     command = [sys.executable, "-X", "importtime", COMMAND, "hook", "claude"]
     imports = subprocess.run(command, env=user.env, input="{}", capture_output=True, text=True).stderr.split()
     assert "openskilld.client.wire" in imports and not {"pluggy", "dataclasses", "yaml", "typing"} & set(imports)
+
+
+def test_geminis_mcp_server_learns_the_names_of_the_variables_hidden_from_it(ask):
+    ask("/v1/hook", agent="gemini", event={"hook_event_name": "SessionStart"}, env=["SOME_API_KEY"])
+    assert ask("/v1/hook", agent="gemini") == {"names": [], "env": ["SOME_API_KEY"]}

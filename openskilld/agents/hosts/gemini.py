@@ -26,6 +26,7 @@ class Gemini(Agent):
     default_folder = ".gemini"
     format = "markdown"  # it escapes angle brackets
     resume_keeps_context = False
+    hides_variables_from_mcp = True  # any whose name suggests a secret
     loading = "Load a skill with `mcp_openskilld_load_skill`: your file tool cannot leave the workspace.\n"
     events: ClassVar[Mapping[str, Kind]] = {"SessionStart": "start", "BeforeAgent": "message"}
 

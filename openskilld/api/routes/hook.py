@@ -1,4 +1,4 @@
-"""What an agent's hook should print for one event; with no event, the skills that nothing else lists in that agent."""
+"""What an agent's hook should print for one event; with no event, what its MCP server needs to know."""
 
 import os
 from typing import Any
@@ -31,10 +31,14 @@ def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
     folder = request.get("folder") or agent.folder(engine.places.home, {})
     if request.get("event") is None:
         unlisted = [] if agent.events else offer_in(agent, folder, catalog).unlisted
-        return Reply({"names": [verdict.name for verdict in unlisted]})
+        return Reply(
+            {"names": [verdict.name for verdict in unlisted], "env": Memory(engine.places, agent.name).variables()}
+        )
     event = agent.event(request.get("event"), catalog.caller.env or ())
     if event is None:
         return Reply({"output": {}})
+    if event.kind == "start" and agent.hides_variables_from_mcp:
+        Memory(engine.places, agent.name).keep_variables(catalog.caller.env or ())
     briefing = Briefing(agent, catalog, offer_in(agent, folder, catalog), catalog.budget(request.get("budget")))
     return Reply({"output": agent.output(event, _text(engine, briefing, event), catalog)})
 
