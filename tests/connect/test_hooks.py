@@ -61,6 +61,7 @@ def test_no_answer_passes_the_budget(user, hook, managed, budget):
 
 def test_a_skill_is_suggested_once_a_conversation(user, hook):
     user.skill("rotate-tls", TLS)
+    user.skill("bake-bread")
     hook("claude", "SessionStart")
     assert hook("claude", "UserPromptSubmit", prompt="thanks, that is all") == ""
     assert TLS in hook("claude", "UserPromptSubmit", prompt=ABOUT_TLS)
@@ -160,6 +161,7 @@ def test_skills_that_ship_with_one_host_are_not_offered_to_another(user, hook):
 
 def test_gemini_is_not_suggested_skills_for_our_own_block(hook, managed):
     write_skill(managed, "rotate-tls", TLS)
+    write_skill(managed, "bake-bread")
     block = hook("gemini", "SessionStart")
     assert hook("gemini", "BeforeAgent", prompt=f"<hook_context>{block}{ABOUT_TLS}</hook_context>\n\nhi") == ""
     assert TLS in hook("gemini", "BeforeAgent", prompt=f"<hook_context>{block}</hook_context>\n\n{ABOUT_TLS}")
@@ -191,6 +193,7 @@ def test_claude_may_read_only_the_file_of_a_ready_skill_unasked(user, hook):
 
 def test_memory_is_bounded_and_holds_no_message(user, hook, monkeypatch):
     monkeypatch.setattr(memory, "MAX_CONVERSATIONS", 3)
+    user.skill("bake-bread")
     for number in range(8):
         user.skill("rotate-tls", f"{TLS} Version {number}.")
         assert TLS in hook("claude", "UserPromptSubmit", f"../../{number}", prompt=f"{ABOUT_TLS} s3cret")
@@ -205,6 +208,7 @@ def run_hook(user, name, **event):
 
 def test_memory_outlives_the_daemon(user):
     write_skill(user.workspace / "skills", "rotate-tls", TLS)
+    write_skill(user.workspace / "skills", "bake-bread")
     daemon = user.serve()
     start = run_hook(user, "SessionStart")
     assert TLS in context(run_hook(user, "UserPromptSubmit", prompt=ABOUT_TLS + " " * 3_000_000))
