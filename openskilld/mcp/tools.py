@@ -21,6 +21,7 @@ from openskilld.mcp.resources import MAX_DESCRIPTION, contents, folder_of, uri_o
 DEFAULT_BUDGET = 4000  # Claude Code cuts a tool's description near 4,096 characters
 
 _SHELL_SEARCH = re.compile(r'run: openskilld search "WORDS"$')  # the model may have no shell
+_ALWAYS_LOAD = {"anthropic/alwaysLoad": True}  # or Claude Code sends only the name, and so hides the list
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
 
@@ -65,6 +66,7 @@ class Tools:
                 description=descriptions.get(name) or model.__doc__,
                 input_schema={key: value for key, value in model.model_json_schema().items() if key != "description"},
                 annotations=_READ_ONLY,
+                _meta=_ALWAYS_LOAD if descriptions.get(name) else None,
             )
             for name, (model, _) in self._tools().items()
         ]
