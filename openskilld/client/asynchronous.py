@@ -44,4 +44,5 @@ class AsyncClient:
     commands = _in_thread(Client.commands)
     dispatch = _in_thread(Client.dispatch)
     ask = _in_thread(Client.ask)
+    use_variables = _in_thread(Client.use_variables)
     close = _in_thread(Client.close)

@@ -97,6 +97,10 @@ class Client:
             reply = self._session.ask_encoded(route, given)
         return cast(dict[str, Any], json.loads(reply))
 
+    def use_variables(self, names: Sequence[str]) -> None:
+        """From now on, gates take these variables to be set, in place of this process's own."""
+        self._keys = self._keys | {"env": names}
+
     def close(self) -> None:
         with self._lock:
             self._session.close()

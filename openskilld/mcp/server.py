@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import mcp_types as types
@@ -16,6 +17,7 @@ from mcp.server.subscriptions import ListenHandler
 from openskilld import __version__
 from openskilld.client.asynchronous import AsyncClient
 from openskilld.errors import OpenskilldError
+from openskilld.login import Login
 from openskilld.mcp.changes import Announcer, current_revision
 from openskilld.mcp.prompts import Prompts
 from openskilld.mcp.resources import Resources
@@ -58,6 +60,8 @@ def _server(client: AsyncClient, announcer: Announcer, budget: int | None, agent
     )
     server.add_notification_handler("notifications/initialized", types.NotificationParams, announcer.initialized)
     server.middleware.append(_refusals)
+    if agent:
+        server.middleware.append(partial(_with_hook_variables, client, agent))
     apply_extensions(server, [Skills(list_skills=resources.list_skills, get_skill=resources.get_skill)])
     return server
 
@@ -68,3 +72,12 @@ async def _refusals(ctx: ServerRequestContext[Any], call_next: CallNext) -> Hand
         return await call_next(ctx)
     except OpenskilldError as error:
         raise MCPError(types.INVALID_PARAMS if error.status < 500 else types.INTERNAL_ERROR, error.message) from None
+
+
+async def _with_hook_variables(
+    client: AsyncClient, agent: str, ctx: ServerRequestContext[Any], call_next: CallNext
+) -> HandlerResult:
+    """Gemini CLI hides secrets' names from us but not from its hook, which may run after we have started."""
+    seen = (await client.ask("/v1/hook", agent=agent))["env"]
+    await client.use_variables([*Login.of_process().names, *seen])
+    return await call_next(ctx)

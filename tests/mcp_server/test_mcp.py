@@ -199,3 +199,17 @@ def test_it_ends_with_its_input_and_writes_only_protocol(user):
 
 def test_a_wrong_profile_stops_it_at_once(user):
     assert "no `profile` named 'nope'" in user.run("mcp", "--profile", "nope", code=2).stderr
+
+
+def test_variables_that_only_the_hosts_hook_saw_count(user):
+    user.skill("github", extra=gate(requires={"env": ["GH_TOKEN"]}))
+    start = json.dumps({"hook_event_name": "SessionStart", "session_id": "1", "cwd": str(user.workspace)})
+
+    async def use():
+        async with host(user, "--agent", "gemini", env={"SHLVL": "1"}) as client:
+            assert (await call(client, "load_skill", name="github"))[0]
+            user.run("hook", "gemini", input=start, env={"GH_TOKEN": "x"})
+            assert not (await call(client, "load_skill", name="github"))[0]
+            assert "github" not in await listed(client)
+
+    asyncio.run(use())
