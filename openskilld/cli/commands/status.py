@@ -18,7 +18,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         print_fields([(key.capitalize(), _plain(value)) for key, value in status.items()])
     if session.unreachable:
-        notify(f"Cannot reach the daemon: {session.unreachable}. Start it with `openskilld serve`.")
+        notify(f"Cannot reach the daemon: {session.unreachable}. Run `openskilld serve`, or `openskilld doctor`.")
     return 1 if session.unreachable else 0
 
 
