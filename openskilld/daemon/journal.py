@@ -33,9 +33,7 @@ def start_logging() -> None:
     handler.setFormatter(_Lines(os.environ.get("JOURNAL_STREAM") == f"{stderr.st_dev}:{stderr.st_ino}"))
     logging.basicConfig(level=logging.INFO, handlers=[handler])
     logging.raiseExceptions = False  # a log on a full disk
-    # Both warn over and over about things that `status` reports once.
-    for chatty in ("apscheduler", "watchdog"):
-        logging.getLogger(chatty).setLevel(logging.ERROR)
+    logging.getLogger("apscheduler").setLevel(logging.ERROR)  # it notes every run of every job
 
 
 def log_failure(error: BaseException | None) -> None:

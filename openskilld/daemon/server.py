@@ -66,14 +66,15 @@ class Handler:
                 reply = await self._reply(http, body)
             return await _respond(http, connection, reply)
         except OpenskilldError as error:
-            failure = error
+            response = error_response(error)
         except ConnectionError:
-            failure = bad_request("The connection closed before the request was complete.")
+            response = error_response(bad_request("The connection closed before the request was complete."))
         except (Exception, SystemExit) as error:
             log_failure(error)
-            failure = OpenskilldError("internal", f"{type(error).__name__} in the daemon; see its log.", 500)
+            message = f"{type(error).__name__} in the daemon; see its log."
+            response = error_response(OpenskilldError("internal", message, 500))
         self.counters["failed"] += 1
-        return error_response(failure)
+        return response
 
     def close(self) -> None:
         for workers in (self._plain, self._ranking):
@@ -145,6 +146,8 @@ async def _body(http: web.BaseRequest) -> bytes:
         raise OpenskilldError("too_slow", message, 408) from None
     except web.RequestPayloadError:
         raise bad_request("The body is not valid HTTP.") from None
+    finally:
+        body.clear()  # a traceback would keep it until the next collection
     raise OpenskilldError("too_large", "The request is larger than the limit of 1 MB.", 413)
 
 

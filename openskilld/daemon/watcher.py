@@ -12,6 +12,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
 from openskilld.library.root import Root
+from openskilld.places import within
 
 log = logging.getLogger("openskilld")
 
@@ -50,14 +51,14 @@ class _Watch(events.FileSystemEventHandler):
     folders: int  # as counted at the start, and then as events tell
     on_event: Callable[[events.FileSystemEvent], None]
     scheduled: ObservedWatch | None = None
-    gone: bool = False  # a folder made in its place may get the same inode
+    spoilt: bool = False  # it no longer covers its root
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
         if isinstance(event, events.DirCreatedEvent):
             self.folders += 1
         elif isinstance(event, events.DirDeletedEvent):
             self.folders -= 1
-            self.gone |= event.src_path == self.path
+            self.spoilt |= event.src_path == self.path  # a folder made in its place may get the same inode
         # A skill that appends to a log of its own should not keep the daemon busy.
         if not isinstance(event, events.FileModifiedEvent) or os.fsdecode(event.src_path).lower().endswith(".md"):
             self.on_event(event)
@@ -73,13 +74,14 @@ class Watcher:
         self._unwatched: dict[_Place, str] = {}
         self._retrying = False
         self._overflows = 0
+        logging.getLogger("watchdog.observers.inotify").addFilter(self._on_complaint)
 
     def follow(self, skill_counts: Mapping[Root, int]) -> bool:
         """Watches these roots, most important first, and no others. True if any watch is new."""
         allowances = _allowances(skill_counts)
         wanted = dict(list(allowances.items())[:MAX_ROOTS])
         for place, watch in list(self._watches.items()):
-            if place not in wanted or watch.gone or watch.folders > wanted[place]:
+            if place not in wanted or watch.spoilt or watch.folders > wanted[place]:
                 self._unschedule(self._watches.pop(place))
         retrying, self._retrying, before = self._retrying, False, len(self._watches)
         unwatched = {}
@@ -132,6 +134,14 @@ class Watcher:
         if self._observer and watch.scheduled:
             with contextlib.suppress(KeyError, OSError):
                 self._observer.unschedule(watch.scheduled)
+
+    def _on_complaint(self, record: logging.LogRecord) -> bool:
+        """watchdog only logs, once a folder, when watches run out after set-up. Setting up anew makes it raise."""
+        if isinstance(record.args, tuple) and record.args and isinstance(path := record.args[0], bytes):
+            for watch in list(self._watches.values()):
+                watch.spoilt |= within(os.fsdecode(path), watch.path)
+            self._on_change()
+        return False
 
     def _on_event(self, event: events.FileSystemEvent) -> None:
         self._overflows += isinstance(event, events.EventsLostEvent)
