@@ -137,10 +137,11 @@ class Watcher:
 
     def _on_complaint(self, record: logging.LogRecord) -> bool:
         """watchdog only logs, once a folder, when watches run out after set-up. Setting up anew makes it raise."""
-        if isinstance(record.args, tuple) and record.args and isinstance(path := record.args[0], bytes):
-            for watch in list(self._watches.values()):
-                watch.spoilt |= within(os.fsdecode(path), watch.path)
-            self._on_change()
+        match (*(record.args or ()), *(record.exc_info or ())[1:2]):
+            case (bytes(path), OSError()):
+                for watch in list(self._watches.values()):
+                    watch.spoilt |= within(os.fsdecode(path), watch.path)
+                self._on_change()
         return False
 
     def _on_event(self, event: events.FileSystemEvent) -> None:

@@ -11,7 +11,7 @@ EXAMPLES = {
     "/v1/why": [{"name": "gated"}, {"name": "broken"}],
     "/v1/search": [{"query": "logs"}],
     "/v1/dispatch": [{"text": "/logs now"}, {"text": "hello"}],
-    "/v1/hook": [{"agent": "claude-code"}],
+    "/v1/hook": [{"agent": "claude"}],
 }
 
 
