@@ -1,6 +1,7 @@
 import argparse
 import gc
 import os
+import signal
 
 from openskilld.cli.reading import caller_arguments, caller_keys
 
@@ -19,6 +20,8 @@ def size(text: str) -> int:
 
 
 def run(args: argparse.Namespace) -> int:
+    # An orderly exit would wait for the thread that reads standard input, and there is nothing to save.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     # The host waits while the SDK is imported, which makes many objects and no garbage.
     gc.disable()
     import asyncio
