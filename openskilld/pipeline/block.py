@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import overload
 
 from openskilld.library.root import SOURCES
-from openskilld.pipeline.fit import Block, Candidate, fit
+from openskilld.pipeline.fit import Block, fit
 from openskilld.pipeline.format import Format
+from openskilld.pipeline.layout import Candidate
 from openskilld.pipeline.verdict import Verdict
 from openskilld.places import within
 

@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scratch import write_skill
 
-from openskilld.pipeline.fit import SHORTEST_CAP, Candidate, Choice, Layout, fit
+from openskilld.pipeline.fit import fit
+from openskilld.pipeline.layout import SHORTEST_CAP, Candidate, Choice, Layout
 from openskilld.pipeline.shorten import shorten
 from openskilld.plugins import Plugins
 from openskilld.text import one_line
