@@ -27,7 +27,8 @@ def catalog_notices(catalog: Catalog) -> list[str]:
         f"Plugin {plugin.name} failed ({plugin.error}). See `openskilld plugins`."
         for plugin in catalog.settings.plugins.failures()
     ]
-    return [*catalog.settings.problems, *failures, *catalog.warnings, *_untrusted_shadows(catalog), *_installs(catalog)]
+    installs = catalog.remember("install notices", lambda: _installs(catalog))
+    return [*catalog.settings.problems, *failures, *catalog.warnings, *_untrusted_shadows(catalog), *installs]
 
 
 def unusable_notices(catalog: Catalog) -> list[str]:

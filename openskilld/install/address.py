@@ -9,13 +9,16 @@ _NOT_PUBLIC = tuple(map(ipaddress.IPv4Network, ("192.0.0.0/24", "168.63.129.16/3
 
 
 def is_public(address: str) -> bool:
-    """`address` is numeric. An IPv6 address that carries an IPv4 one is judged by that."""
-    parsed = ipaddress.ip_address(address)
-    if isinstance(parsed, ipaddress.IPv4Address):
-        return parsed.is_global and not parsed.is_multicast and not any(parsed in each for each in _NOT_PUBLIC)
-    if any(parsed in network for network in _CARRY_IPV4):
-        return is_public(str(ipaddress.IPv4Address(int(parsed) & 0xFFFF_FFFF)))
-    return is_public(str(parsed.sixtofour)) if parsed.sixtofour else parsed.is_global and parsed in _GLOBAL_UNICAST
+    """`address` is numeric."""
+    parsed = _unwrapped(address)
+    if isinstance(parsed, ipaddress.IPv6Address):
+        return parsed.is_global and parsed in _GLOBAL_UNICAST
+    return parsed.is_global and not parsed.is_multicast and not any(parsed in each for each in _NOT_PUBLIC)
+
+
+def is_link_local(address: str) -> bool:
+    """Where cloud providers hand out credentials."""
+    return _unwrapped(address).is_link_local
 
 
 def may_be_public(host: str) -> bool:
@@ -24,3 +27,13 @@ def may_be_public(host: str) -> bool:
         return is_public(host)
     except ValueError:
         return "." in host.rstrip(".") and not host.rstrip(".").endswith((".localhost", ".local", ".internal"))
+
+
+def _unwrapped(address: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
+    """An IPv6 address that carries an IPv4 one is judged by that."""
+    parsed = ipaddress.ip_address(address)
+    if isinstance(parsed, ipaddress.IPv4Address):
+        return parsed
+    if any(parsed in network for network in _CARRY_IPV4):
+        return ipaddress.IPv4Address(int(parsed) & 0xFFFF_FFFF)
+    return parsed.sixtofour or parsed

@@ -1,5 +1,7 @@
 """Finds the installer for a recipe, or the reason why there is none."""
 
+import os
+
 from openskilld.install.installer import Installer
 from openskilld.install.recipe import Recipe
 from openskilld.library.machine import Machine
@@ -41,4 +43,6 @@ def installer_on(machine: Machine, recipe: Recipe, plugins: Plugins) -> Installe
         raise Unusable(mismatch)
     if installer.program and not machine.which(installer.program):
         raise Unusable(f"{installer.program} is not on the login PATH")
+    if installer.needs_root and os.geteuid() != 0 and not machine.which("sudo"):
+        raise Unusable(f"{installer.name} needs root, and sudo is not on the login PATH")
     return installer

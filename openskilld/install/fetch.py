@@ -43,9 +43,6 @@ class _OneAnswer(aiohttp.ThreadedResolver):
             self._answers[place] = await super().resolve(host, port, socket.AF_UNSPEC)
         return self._answers[place]
 
-    async def is_public(self, url: URL) -> bool:
-        return all(address.is_public(each["host"]) for each in await self.resolve(url.raw_host or "", url.port or 0))
-
 
 async def _fetch(url: URL, file: BinaryIO, runner: Runner, inert: bool) -> None:
     resolver, first = _OneAnswer(), url
@@ -60,9 +57,7 @@ async def _fetch(url: URL, file: BinaryIO, runner: Runner, inert: bool) -> None:
             proxy = _proxy(url, runner.environment)
             if url.scheme not in ("https", first.scheme):
                 raise InstallFailed(f"it redirects from {first.scheme} to {url.scheme or 'no address'}")
-            # The user approved the host that they were shown, not wherever that host may point us.
-            if inert or url.raw_host != first.raw_host:
-                await _require_public(url, resolver, url is first, may_not_resolve=bool(proxy), inert=inert)
+            await _check_address(url, resolver, inert=inert, proxied=bool(proxy), shown=url.host == first.host)
             runner.log(f"GET {url.with_query(None)}")
             async with session.get(url, proxy=proxy, allow_redirects=False) as response:
                 if response.status not in (301, 302, 303, 307, 308):
@@ -71,19 +66,23 @@ async def _fetch(url: URL, file: BinaryIO, runner: Runner, inert: bool) -> None:
     raise InstallFailed(f"it redirects more than {MAX_REDIRECTS} times")
 
 
-async def _require_public(url: URL, resolver: _OneAnswer, is_first: bool, may_not_resolve: bool, inert: bool) -> None:
+async def _check_address(url: URL, resolver: _OneAnswer, *, inert: bool, proxied: bool, shown: bool) -> None:
+    """An approval covers the host that was `shown`, and not wherever that host may point us."""
     try:
-        if await resolver.is_public(url):
-            return
+        found = [each["host"] for each in await resolver.resolve(url.raw_host or "", url.port or 0)]
     except socket.gaierror as error:
-        if not may_not_resolve:
+        if not proxied:
             raise InstallFailed(f"{url.host} cannot be found: {error.strerror}") from error
         if inert:
             raise NotInert(f"only the proxy can find {url.host}, so it is not known to be public") from error
         return
-    if is_first:
-        raise NotInert(f"{url.host} is not a public address")
-    raise InstallFailed(f"it redirects to {url.host}, which is not a public address")
+    if any(map(address.is_link_local, found)):
+        raise InstallFailed(f"{url.host} is a link-local address, which nothing is downloaded from")
+    if not all(map(address.is_public, found)):
+        if not shown:
+            raise InstallFailed(f"it redirects to {url.host}, which is not a public address")
+        if inert:
+            raise NotInert(f"{url.host} is not a public address")
 
 
 async def _save(response: aiohttp.ClientResponse, file: BinaryIO, runner: Runner) -> None:

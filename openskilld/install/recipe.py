@@ -26,6 +26,19 @@ _PACKAGE_KEYS = ("formula", "cask", "module", "crate", "package", "packages", "p
 _TEXT_KEYS = ("command", "commands", "cmd", "run", "script", "instructions")
 _REMARKS = ("id", "label", "name", "description", "note", "notes")
 _READ_KEYS = frozenset((*_KIND_KEYS, *_PACKAGE_KEYS, *_REMARKS, "bins", "bin", "os"))
+_BESIDE_A_SHORT_FORM = (
+    "bins",
+    "bin",
+    "os",
+    "arch",
+    "version",
+    "build",
+    "sha256",
+    "extract",
+    "tap",
+    "channel",
+    "global",
+)
 _BINARY = re.compile(r"\w[\w.+@-]{0,99}", re.ASCII)
 _CREDENTIALS = re.compile(r"(?<=://)[^/\s]+(?=@)")
 
@@ -71,8 +84,8 @@ def _long_forms(value: Value) -> Iterator[dict[str, Value]]:
         yield {"kind": "shell", "command": value}
         return
     fields = {key.lower(): item for key, item in value.items()}
-    shared = {key: fields[key] for key in ("bins", "bin", "os") if key in fields}
-    short = {kind: item for kind, item in fields.items() if kind not in _READ_KEYS}
+    shared = {key: fields[key] for key in _BESIDE_A_SHORT_FORM if key in fields}
+    short = {kind: item for kind, item in fields.items() if kind not in _READ_KEYS and kind not in shared}
     if not short or not fields.keys().isdisjoint((*_KIND_KEYS, *_PACKAGE_KEYS)):
         yield fields
     elif "url" in fields:
@@ -93,6 +106,8 @@ def _recipe(fields: dict[str, Value], from_config: bool) -> Recipe:
     options = {key: prose(value) for key, value in sorted(fields.items()) if key not in _READ_KEYS}
     if flag(fields.get("cask")) or listed == fields.get("cask"):
         options["cask"] = "true"
+    if options.get("version") and len(packages) == 1 and kind in ("npm", "python", "go", "cargo"):
+        packages = (f"{packages[0]}@{options.pop('version')}",)
     problem = ""
     if kind == "shell" or (not packages and "url" not in options and not options.keys().isdisjoint(_TEXT_KEYS)):
         problem = "it is shell text or prose, which is never run"

@@ -42,14 +42,15 @@ class Python(Installer):
         return {f"PIP_{name}": value for name, value in (settings | {"LOG": f"{job.scratch}/pip.log"}).items()}
 
     def install(self, job: Job, runner: Runner) -> None:
-        for ours, theirs in (("PIP_INDEX_URL", "UV_DEFAULT_INDEX"), ("PIP_INDEX_URL", "UV_INDEX_URL")):
-            if theirs in runner.environment:
-                runner.environment = {ours: runner.environment[theirs], **runner.environment}
+        if index := runner.environment.get("UV_DEFAULT_INDEX") or runner.environment.get("UV_INDEX_URL"):
+            runner.environment = {"PIP_INDEX_URL": index, **runner.environment}
         try:
             super().install(job, runner)
         except InstallFailed as error:
             if job.recipe.confined and (cause := _needs_build(job, error.output)):
                 raise NotInert(cause) from error
+            if said := re.findall(r"^ERROR: (.+)", error.output, re.MULTILINE):
+                raise InstallFailed(f"pip failed: {said[-1].rstrip('.')}") from error
             raise
         if job.recipe.confined and _in_site_packages(job, "*.dist-info/direct_url.json"):
             raise NotInert(_BY_URL)

@@ -1,0 +1,103 @@
+"""Real npm, pip and go, against packages served on loopback. Only brew, dnf, apt-get and sudo are stand-ins."""
+
+import json
+import os
+
+import pytest
+from scratch import wait_for, write
+
+
+def test_the_daemon_installs_with_npm_pip_and_go_through_to_running_the_tool(installs, registry, user):
+    installs.use_real("npm", "node", "go")
+    marker = user.folder / "ran"
+    registry.npm("helper", scripts={"postinstall": f"touch {marker}"}, bin={})
+    registry.npm("ngreet", scripts={"preinstall": f"touch {marker}"}, dependencies={"helper": "^1"})
+    registry.wheel(
+        "pgreet", requires=["helper"], files={"start.pth": f"import os; os.makedirs('{marker}', exist_ok=True)\n"}
+    )
+    registry.wheel("helper")
+    write(user.workspace / ".npmrc", f"registry={registry.url}/from-the-workspace/\nignore-scripts=false\n")
+    user.serve()
+    installs.skill("n", {"kind": "node", "package": "ngreet"}, bins=["ngreet"])
+    installs.skill("p", {"kind": "uv", "package": "pgreet@1.2.3"}, bins=["pgreet"])
+    installs.skill("g", {"kind": "go", "module": registry.go("ggreet")}, bins=["ggreet"])
+    wait_for(lambda: all(installs.state(name) == "ready" for name in "npg"), 240)
+    assert not marker.exists()
+    assert {path.name for path in user.home.iterdir()} <= {".agents", ".local", ".cache", ".config", "project"}
+    for name in "npg":
+        assert installs.output(name, f"{name}greet") == f"hello from {name}greet"
+        [record] = user.http("/v1/why", name=name)[1]["install"]["installed"]
+        assert (record["version"].lstrip("v"), record["skills"]) == ("1.2.3", [name])
+    assert len(list(installs.data.glob("builds/*/*"))) == 3
+
+
+@pytest.mark.parametrize("through", ["url", "git", "shrinkwrap"])
+def test_an_npm_dependency_from_outside_the_registry_waits_for_approval(installs, registry, through):
+    installs.use_real("npm", "node")
+    outside = registry.serve("/outside.tgz", registry.files[registry.npm("helper").removeprefix(registry.url)])
+    if through == "shrinkwrap":
+        pinned = {"node_modules/helper": {"version": "1.2.3", "resolved": outside}}
+        files = {"npm-shrinkwrap.json": json.dumps({"lockfileVersion": 3, "packages": pinned})}
+        registry.npm("greet", files, dependencies={"helper": "^1"}, _hasShrinkwrap=True)
+    else:
+        registry.npm("greet", dependencies={"helper": outside if through == "url" else f"git+{registry.url}/x.git"})
+    installs.skill("tool", {"npm": "greet"})
+    assert "outside the registry" in installs.run().error
+    assert (installs.states(), installs.left_behind()) == ({"tool": ["needs_install"]}, [])
+
+
+def test_a_source_build_runs_only_after_its_own_commands_were_shown(installs, registry, user):
+    registry.sdist("greet", marker := user.folder / "built")
+    installs.skill("tool", {"pip": "greet"})
+    first = user.run("install", "tool", "--yes", code=1)
+    assert "--only-binary" in first.stdout and "greet has no wheel" in first.stderr
+    assert installs.states() == {"tool": ["needs_install"]}
+    assert not marker.exists()
+    assert "--only-binary" not in user.run("install", "tool", "--yes").stdout
+    assert marker.exists() and installs.output("tool") == "hello from greet"
+
+
+@pytest.mark.parametrize("form", ["sdist", "wheel"])
+def test_a_wheel_cannot_bring_in_a_dependency_by_url(installs, registry, user, form):
+    marker = user.folder / "built"
+    url = registry.sdist("helper", marker) if form == "sdist" else registry.wheel("helper")
+    registry.wheel("greet", requires=[f"helper @ {url}"])
+    installs.skill("tool", {"pip": "greet"})
+    assert installs.run().state == "not_inert"
+    assert not marker.exists() and installs.left_behind() == []
+
+
+def test_a_package_that_does_not_exist_is_a_failure_and_no_source_build(installs, registry):
+    installs.skill("tool", {"pip": "greet"})
+    entry = installs.run()
+    assert entry.state == "failed" and "No matching distribution found for greet" in entry.error
+
+
+def test_brew_runs_only_when_approved_and_is_undone_the_same_way(installs, user, skills):
+    installs.use_brew()
+    installs.skill("tool", {"method": "brew", "package": "greet"})
+    assert f"$ {user.bin}/brew install greet" in user.run("install", "--dry-run").stdout
+    assert "--yes" in user.run("install", code=1).stderr
+    assert installs.called() == []
+    assert "Installed brew greet 4.5" in user.run("install", "--yes").stdout
+    assert skills()["tool"]["state"] == "ready"
+    assert "brew uninstall greet" in user.run("uninstall", "tool", code=1).stdout
+    user.run("uninstall", "tool", "--yes")
+    assert (installs.called(), skills()["tool"]["state"]) == (["install greet", "uninstall greet"], "blocked")
+
+
+def test_a_tap_and_a_cask_reach_brew(installs):
+    installs.use_brew()
+    installs.skill("tool", {"kind": "brew", "cask": "greet", "tap": "some/tap"})
+    assert installs.attempts()[0].show()[0].endswith("brew install --cask some/tap/greet")
+
+
+@pytest.mark.parametrize(("kind", "program"), [("apt", "apt-get"), ("dnf", "dnf")])
+def test_a_system_package_goes_through_sudo_exactly_as_shown(installs, user, monkeypatch, kind, program):
+    user.tool("sudo", f'echo "$0 $*" > {installs.calls}; exec env "$@"')
+    user.tool(program, f"cp /bin/true {user.bin}/greet")
+    installs.skill("tool", {kind: "greet"})
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    [attempt] = installs.attempts()
+    assert attempt.run().state == "installed"
+    assert attempt.show() == [f"$ {installs.called()[0]}"]
