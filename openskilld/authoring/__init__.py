@@ -1,0 +1,1 @@
+"""Starting a skill, and checking one strictly where loading forgives."""

@@ -1,0 +1,1 @@
+"""Team sources: git repositories whose skills join the `managed` source."""

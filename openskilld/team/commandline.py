@@ -1,0 +1,35 @@
+"""What `add`, `update` and `remove` share."""
+
+import os
+
+from openskilld.cli.output import notify, safe
+from openskilld.config import load_config
+from openskilld.places import Places
+from openskilld.team.ledger import Ledger
+from openskilld.team.source import Source
+from openskilld.team.sync import Update
+
+
+def open_ledger(places: Places) -> Ledger:
+    ledger = Ledger(places, load_config(places))
+    notify(*ledger.problems)
+    return ledger
+
+
+def as_typed(word: str) -> str:
+    """A repository's folder may be given from the current one. `owner/repo` always means GitHub."""
+    is_relative = word.split("/")[0] in (".", "..") or ("/" not in word and ":" not in word and os.path.isdir(word))
+    return os.path.abspath(word) if is_relative else word
+
+
+def print_update(source: Source, update: Update) -> None:
+    commit = update.commit[:12]
+    if update.previous == update.commit:
+        outcome = f"up to date at {commit}"
+    else:
+        outcome = f"{update.previous[:12]} -> {commit}" if update.previous else f"fetched {commit}"
+    print(safe(f"{source.name}: {outcome} from {source.origin}"))
+    for how, names in (("added", update.added), ("changed", update.changed), ("removed", update.removed)):
+        for name in names:
+            print(f"  {how:<8} {safe(name)}")
+    notify(*update.notices)
