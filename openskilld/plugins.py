@@ -1,21 +1,21 @@
 """Loads plugins and calls them one at a time, so that a failing one harms nothing else."""
 
 import importlib
-import importlib.metadata
-import os
 import pkgutil
-import sys
 import threading
-import types
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, fields, is_dataclass, replace
+from functools import partial
 from typing import Any
 
 import pluggy
 
 from openskilld import hookspecs
-from openskilld.library.stamps import Stamps
+from openskilld.errors import OpenskilldError
+from openskilld.plugin_files import PluginFiles, read_plugin_files
 from openskilld.text import one_line
+
+__all__ = ["Implementation", "Loaded", "PluginFiles", "Plugins", "read_plugin_files"]
 
 # Built-ins are imported when their hook is first called. In a package, each module is a plugin.
 _BUILT_IN = {
@@ -26,8 +26,6 @@ _BUILT_IN = {
     "register_rankers": "openskilld.search.ranker",
     "register_agents": "openskilld.agents.hosts",
 }
-
-PluginFiles = tuple[tuple[str, bytes | str], ...]  # each path with its content, or with why it cannot be read
 
 
 @dataclass(slots=True)
@@ -53,33 +51,43 @@ class Implementation:
         self.plugin.error = _describe(error)
         return self.plugin.error
 
+    def items(self, check: Callable[[Any], Any], **arguments: object) -> list[Any]:
+        """All of them, or none if anything raises."""
+        try:
+            given = self(**arguments) or ()
+            return [check(item) for item in (given if isinstance(given, Iterable) and not isinstance(given, str) else [given])]
+        except (Exception, SystemExit) as error:
+            self.failed(error)
+            return []
 
-def read_plugin_files(folder: str, stamps: Stamps) -> PluginFiles:
-    stamps.watch(folder)
-    files: list[tuple[str, bytes | str]] = []
-    for name in sorted(os.listdir(folder)) if os.access(folder, os.R_OK) and os.path.isdir(folder) else ():
-        if name.endswith(".py") and not name.startswith((".", "_")):
-            stamps.watch(path := os.path.join(folder, name))
-            try:
-                with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
-                    files.append((path, file.read()))
-            except OSError as error:
-                files.append((path, str(error.strerror)))
-    return tuple(files)
+    def named(self, item: Any) -> tuple[str, Any]:
+        """A registered item. The functions of a plugin's `Format` or the like run later, and must name it too."""
+        if is_dataclass(item) and not isinstance(item, type) and not self.plugin.built_in:
+            functions = {each.name: value for each in fields(item) if callable(value := getattr(item, each.name))}
+            item = replace(item, **{name: partial(self._blamed, value) for name, value in functions.items()})
+        return str(item.name), item
+
+    def _blamed(self, function: Callable[..., Any], *arguments: object, **keywords: object) -> Any:
+        try:
+            return function(*arguments, **keywords)
+        except OpenskilldError:
+            raise
+        except (Exception, SystemExit) as error:
+            message = f"Plugin {self.plugin.name} failed ({self.failed(error)}). See `openskilld plugins`."
+            raise OpenskilldError("plugin_failed", message, 500) from None
 
 
 class Plugins:
     def __init__(self, files: PluginFiles = ()) -> None:
         self._manager = pluggy.PluginManager("openskilld")
         self._manager.add_hookspecs(hookspecs)
+        self._hooks = list(vars(self._manager.hook))
         self._lock = threading.RLock()
         self._loaded: dict[str, Loaded] = {}
         self._implementations: dict[str, list[Implementation]] = {}
         self._registered: dict[str, dict[str, Any]] = {}
-        for point, distribution in _entry_points():
-            self._load(point.name, distribution, point.load)
-        for path, content in files:
-            self._load(os.path.basename(path)[:-3], path, lambda: _run_file(path, content))  # noqa: B023
+        for name, origin, load in (loader for file in files for loader in file.loaders()):
+            self._load(Loaded(name, origin), load)
 
     def implementations(self, hook: str) -> list[Implementation]:
         """Built-ins first, then installed plugins, then files."""
@@ -93,20 +101,15 @@ class Plugins:
                 self._implementations[hook] = sorted(found, key=lambda each: not each.plugin.built_in)
         return self._implementations[hook]
 
-    def collect(self, hook: str, check: Callable[[Any], Any] = lambda item: item, **arguments: object) -> list[Any]:
+    def collect(self, hook: str, check: Callable[[Any], Any], **arguments: object) -> list[Any]:
         """The items from every plugin that gives them without an exception, each passed through `check`."""
-        items = []
-        for implementation in self.implementations(hook):
-            try:
-                items += [check(item) for item in implementation(**arguments) or ()]
-            except (Exception, SystemExit) as error:
-                implementation.failed(error)
-        return items
+        return [item for each in self.implementations(hook) for item in each.items(check, **arguments)]
 
     def registered(self, hook: str) -> dict[str, Any]:
         """What a `register_*` hook gives, by each item's `name`. A plugin's item replaces a built-in one."""
         if hook not in self._registered:
-            self._registered[hook] = dict(self.collect(hook, lambda item: (str(item.name), item)))
+            found = self.implementations(hook)
+            self._registered[hook] = dict(pair for each in found for pair in each.items(each.named))
         return self._registered[hook]
 
     def failures(self) -> list[Loaded]:
@@ -114,7 +117,7 @@ class Plugins:
 
     def inventory(self) -> list[tuple[Loaded, list[str]]]:
         """Every plugin with the hooks that it implements. This loads all the built-ins."""
-        hooks = {hook: self.implementations(hook) for hook in vars(self._manager.hook)}
+        hooks = {hook: self.implementations(hook) for hook in self._hooks}
         for hook in hooks:
             if hook.startswith("register_"):
                 self.registered(hook)
@@ -123,13 +126,18 @@ class Plugins:
             for plugin in self._loaded.values()
         ]
 
-    def _load(self, name: str, origin: str, load: Callable[[], object]) -> None:
-        key, plugin = f"{origin}:{name}", Loaded(name, origin)
+    def _load(self, plugin: Loaded, load: Callable[[], object]) -> None:
+        key = f"{plugin.origin}:{plugin.name}"
+        self._loaded[key] = plugin
         try:
-            self._register(key, plugin, load())
+            self._register(key, plugin, module := load())
+            callers = self._manager.get_hookcallers(module)
+            if not callers:
+                raise TypeError("it implements no hook; mark each with `@hookimpl` from `openskilld.plugin`")
+            if any(each.wrapper or each.hookwrapper for caller in callers for each in caller.get_hookimpls()):
+                raise TypeError("hooks are called one at a time, so none can wrap another")
         except (Exception, SystemExit) as error:
             self._manager.set_blocked(key)
-            self._loaded[key] = plugin
             plugin.error = _describe(error)
 
     def _register(self, key: str, plugin: Loaded, module: object) -> None:
@@ -144,35 +152,6 @@ def _built_in_modules(hook: str) -> Iterator[str]:
             yield from (f"{name}.{module.name}" for module in pkgutil.iter_modules(folders))
         else:
             yield name
-
-
-def _entry_points() -> list[tuple[importlib.metadata.EntryPoint, str]]:
-    # A program that embeds us may have its current folder, someone's repository, on the import path.
-    folders = [folder for folder in sys.path if os.path.isabs(folder) and not _is_current(folder)]
-    points = {
-        point.value: (point, distribution.name)
-        for distribution in importlib.metadata.distributions(path=folders)
-        for point in distribution.entry_points.select(group="openskilld")
-    }
-    return [points[value] for value in sorted(points)]
-
-
-def _is_current(folder: str) -> bool:
-    try:
-        return os.path.samefile(folder, ".") and not folder.endswith("-packages")
-    except OSError:
-        return False
-
-
-def _run_file(path: str, content: bytes | str) -> types.ModuleType:
-    if isinstance(content, str):
-        raise OSError(content)
-    # Not through the import system, whose bytecode cache misses a same-size edit within one second.
-    module = types.ModuleType(f"openskilld_plugin_{os.path.basename(path)[:-3]}")
-    module.__file__ = path
-    sys.modules[module.__name__] = module
-    exec(compile(content, path, "exec"), module.__dict__)
-    return module
 
 
 def _describe(error: BaseException) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 from openskilld.api.request import Request
 from openskilld.catalog import Catalog
 from openskilld.pipeline.block import build_block
+from openskilld.pipeline.fit import Block
 from openskilld.pipeline.verdict import Verdict
 
 _KINDS = ("bins", "any_bins", "env", "config", "os")
@@ -18,16 +19,22 @@ def missing(verdict: Verdict) -> dict[str, list[str]]:
     return {kind: [name for lack in verdict.lacks if lack.kind == kind for name in lack.names] for kind in kinds}
 
 
+def fitted(catalog: Catalog, request: Request) -> tuple[Block, list[str]]:
+    """The block that this request would get, and the names left out of it."""
+    budget, format = catalog.budget(request.get("budget")), catalog.format(request.get("format"))
+    key = ("fitted", budget, format.name)
+    return catalog.remember(key, lambda: build_block(catalog.ordered, format, budget, catalog.paths))
+
+
 def appearances(catalog: Catalog, request: Request) -> dict[str, str]:
     """How each name appears in the block: `full`, `shortened`, `named` or `omitted`."""
-    budget, format = catalog.budget(request.get("budget")), catalog.format(request.get("format"))
 
     def work_out() -> dict[str, str]:
-        block, omitted = build_block(catalog.ordered, format, budget, catalog.paths)
+        block, omitted = fitted(catalog, request)
         lists = {"full": block.full, "shortened": block.shortened, "named": block.named, "omitted": omitted}
         return {name: how for how, names in lists.items() for name in names}
 
-    return catalog.remember(("appearances", budget, format.name), work_out)
+    return catalog.remember(("appearances", request.get("budget"), request.get("format")), work_out)
 
 
 def skill_row(verdict: Verdict, appears: dict[str, str]) -> dict[str, Any]:

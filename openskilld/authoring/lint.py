@@ -36,7 +36,7 @@ def _discover(path: str) -> tuple[list[SkillFile], list[str]]:
         read = read_skill_file(Root(folder), path, path, os.path.basename(folder), None)
         return [read[0]] if read else [], []
     folders = (path, *(os.path.join(path, each) for each in AGENT_FOLDERS))
-    walks = [Walk(Root(folder), {}, {}).run() for folder in folders if os.path.isdir(folder)]
+    walks = [Walk(Root(folder), os.path.realpath(folder), {}, {}).run() for folder in folders if os.path.isdir(folder)]
     files: dict[str, SkillFile] = {}
     for found in (found for walk in walks for found in walk.found.values()):
         files.setdefault(found.file.real_path, found.file)
@@ -86,4 +86,3 @@ def _check_meaning(skill: Skill, front: Frontmatter) -> Iterator[Finding]:
         # Those that give a line are about syntax, which has been read strictly.
         if not message.startswith("line "):
             yield warning(front.lines.get(message.split("`")[1], gate_line), "gate", message)
-    #RECIPES

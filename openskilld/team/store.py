@@ -22,8 +22,8 @@ class Store:
         self._copies = os.path.join(self._folder, "copies")
         self.scratch = os.path.join(self._folder, "fetching")
 
-    def root(self, source: Source, copy: str = "") -> Root:
-        path = os.path.normpath(os.path.join(copy or self.link, source.path))
+    def root(self, source: Source) -> Root:
+        path = os.path.normpath(os.path.join(self.link, source.path))
         return Root(path, "managed", origin=source.origin, confined_to=(self._copies,))
 
     @property

@@ -63,23 +63,22 @@ def discard(name: str, places: Places, ledger: Ledger) -> None:
 
 def _replace(source: Source, store: Store, repository: Repository) -> Update:
     update = Update(store.commit, repository.fetch())
-    copy = store.new_copy(update.commit)
+    root, copy = store.root(source), store.new_copy(update.commit)
     try:
         if submodules := repository.write_files(update.commit, copy):
             update.notices.append(f"Submodules are not fetched: {some_of(submodules)}.")
         if links := store.cut_links(copy):
             update.notices.append(f"Links that lead out of the repository, or nowhere, are cut: {some_of(links)}.")
-        root = store.root(source, copy)
-        if not os.path.isdir(root.path):
+        if not os.path.isdir(folder := os.path.join(copy, source.path)):
             raise FetchFailed(f"commit {update.commit[:12]} has no folder `{source.path}`")
-        new, problems = _skills(root, os.path.basename(store.root(source).path))
+        new, problems = _skills(root, folder)
         if not new and not update.previous:
             hidden = (each for each in reversed(AGENT_FOLDERS) if os.path.isdir(os.path.join(copy, each)))
             raise NoSkills("" if source.path else next(hidden, ""))
     except BaseException:
         shutil.rmtree(copy, ignore_errors=True)
         raise
-    old, _ = _skills(store.root(source), os.path.basename(store.root(source).path))
+    old, _ = _skills(root, root.path)
     store.publish(copy)
     update.added, update.removed = sorted(new.keys() - old.keys()), sorted(old.keys() - new.keys())
     update.changed = sorted(name for name in new.keys() & old.keys() if new[name] != old[name])
@@ -88,15 +87,13 @@ def _replace(source: Source, store: Store, repository: Repository) -> Update:
     return update
 
 
-def _skills(root: Root, root_name: str) -> tuple[dict[str, bytes], list[str]]:
+def _skills(root: Root, folder: str) -> tuple[dict[str, bytes], list[str]]:
     """A digest of the folders that claim each name, and the paths of files that are invalid."""
     digests: dict[str, bytes] = {}
     invalid = []
-    for path, (file, _) in Walk(root, {}, {}).run().found.items():
+    for path, (file, location) in Walk(root, os.path.realpath(folder), {}, {}).run().found.items():
         if file.skill:
-            # A nameless skill at the top is known by the link, not by the copy behind it.
-            name = root_name if file.skill.name == os.path.basename(root.path) else file.skill.name
-            digests[name] = digests.get(name, b"") + _digest(os.path.dirname(path))
+            digests[file.skill.name] = digests.get(file.skill.name, b"") + _digest(os.path.dirname(location))
         else:
             invalid.append(os.path.relpath(path, root.path))
     return digests, invalid

@@ -5,18 +5,23 @@ from operator import attrgetter
 from openskilld.api.notices import catalog_notices
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
-from openskilld.api.rows import appearances, skill_row
+from openskilld.api.rows import appearances, fitted, skill_row
 from openskilld.catalog import Catalog
 from openskilld.engine import Engine
 
 
 def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
     def reply() -> Reply:
-        appears = appearances(catalog, request)
+        appears, (block, _) = appearances(catalog, request), fitted(catalog, request)
         verdicts = sorted((*catalog.winners.values(), *catalog.others), key=attrgetter("name"))
+        rows = [skill_row(verdict, appears) for verdict in verdicts]
+        for row in rows:
+            row["cost"] = block.costs.get(row["name"], 0) if row["appears"] else 0
         return Reply(
             {
-                "skills": [skill_row(verdict, appears) for verdict in verdicts],
+                "skills": rows,
+                "budget": catalog.budget(request.get("budget")),
+                "used": len(block.text),
                 "revision": catalog.revision,
                 "notices": catalog_notices(catalog),
             }

@@ -31,7 +31,6 @@ def run(args: argparse.Namespace) -> int:
         given = GitSource(page[1], args.ref or unquote(page[2]), args.path or unquote(page[3]))
     source, places = checked(given), Places.of_user()
     source = _add(source, places, open_ledger(places))
-    #APPROVE
     return 0
 
 

@@ -7,12 +7,13 @@ from openskilld.cli.reading import block_arguments, reading_arguments, report
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cost", action="store_true", help="show the characters that each skill takes, most first")
     block_arguments(parser)
     reading_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    return report(args, "/v1/skills", _show, budget=args.budget, format=args.format)
+    return report(args, "/v1/skills", _show_costs if args.cost else _show, budget=args.budget, format=args.format)
 
 
 def _show(reply: dict[str, Any]) -> None:
@@ -21,6 +22,15 @@ def _show(reply: dict[str, Any]) -> None:
     print_table(("name", "state", "source", "in block", "details"), rows)
     states = ", ".join(f"{count:,} {state}" for state, count in Counter(s["state"] for s in skills).most_common())
     notify(f"{states or 'No skills found'}. `openskilld why NAME` tells more.")
+
+
+def _show_costs(reply: dict[str, Any]) -> None:
+    skills = sorted((skill for skill in reply["skills"] if skill["appears"]), key=lambda skill: -skill["cost"])
+    budget, used = reply["budget"], reply["used"]
+    rows = [(s["name"], str(s["cost"]), f"{s['cost'] / (budget or 1):.1%}", s["appears"], s["source"]) for s in skills]
+    print_table(("name", "characters", "of budget", "in block", "source"), rows)
+    frame = used - sum(skill["cost"] for skill in skills)
+    notify(f"The block takes {used:,} of {budget:,} characters; {frame:,} are instructions and grouping.")
 
 
 def _appearance(skill: dict[str, Any]) -> str:

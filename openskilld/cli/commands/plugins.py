@@ -1,0 +1,22 @@
+import argparse
+from typing import Any
+
+from openskilld.cli.output import notify, print_table
+from openskilld.cli.reading import reading_arguments, report
+
+
+def arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="show the built-in ones too")
+    reading_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    return report(args, "/v1/plugins", lambda reply: _show(reply, args.all))
+
+
+def _show(reply: dict[str, Any], built_in_too: bool) -> None:
+    plugins = [each for each in reply["plugins"] if built_in_too or each["origin"] != "built-in" or each["error"]]
+    rows = [(each["name"], each["state"], each["origin"], each["error"] or ", ".join(each["hooks"])) for each in plugins]
+    print_table(("name", "state", "from", "hooks or error"), rows)
+    if not plugins:
+        notify(f"No plugins but the built-in ones (`--all`). Install one, or put a .py file in {reply['folder']}.")
