@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-
 from openskilld.library.stamps import Stamps
 
 GROUP = "openskilld"

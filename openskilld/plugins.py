@@ -55,7 +55,10 @@ class Implementation:
         """All of them, or none if anything raises."""
         try:
             given = self(**arguments) or ()
-            return [check(item) for item in (given if isinstance(given, Iterable) and not isinstance(given, str) else [given])]
+            return [
+                check(item)
+                for item in (given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
+            ]
         except (Exception, SystemExit) as error:
             self.failed(error)
             return []

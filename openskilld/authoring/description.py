@@ -8,7 +8,7 @@ from openskilld.skill.model import Skill
 
 PLACEHOLDER = "Say here what this skill does"
 FEWEST_WORDS = 5
-THOROUGH_WORDS = 25  # a description this long gives an agent enough to match on, however it is phrased
+THOROUGH_WORDS = 12  # a description this long gives an agent enough to match on, however it is phrased
 
 _WORD = re.compile(r"[\u2e80-\u9fff\uac00-\ud7af]{1,2}|\w+")
 _SAYS_WHEN = re.compile(r"(?i)\b(?:when(?:ever)?|if|before|after|while|during|trigger\w*|used?|invoke|activates?)\b")
@@ -34,5 +34,3 @@ def check_description(skill: Skill, line: int) -> Iterator[Finding]:
     else:
         return
     yield warning(line, "vague-description", f"the description {problem}; say what it does, then `Use when ...`")
-
-

@@ -13,7 +13,8 @@ _PREFIXES = r"(?:sudo\s+(?:-\S+\s+)*)?(?:env\s+)?(?:\w+=\S*\s+)*(?:/[\w/]*/)?"
 _RUNS_IT = re.compile(
     rf"""{_FETCH}[^`]*?(?<!\|)\|\s*{_PREFIXES}(?:{_SHELL}|{_READS_A_PROGRAM})                # curl URL | sh
     |{_FETCH}[^`]*?(?:&&|;)\s*(?:sudo\s+)?(?:chmod\s+(?:[ua]?\+x|7\d\d)|(?:ba|z)?sh\s+\S|\./\w)  # curl -O URL && ./it
-    |\b(?:{_SHELL}|eval|source)\s*(?:-\w+\s+)*["']?[$<]?\(+\s*(?:new-object[^)]*\)\.)?{_FETCH}   # sh -c "$(curl URL)"
+    |\b(?:{_SHELL}|eval|source|python3?)\s+(?:-\w+\s+)*["']?[$<]\(\s*{_FETCH}                # sh -c "$(curl URL)"
+    |\b(?:iex|invoke-expression)[\s(]+(?:new-object[^)]*\)\.)?{_FETCH}
     |\bdownload\b.*?https?://[^\s)]+\.(?:zip|exe|dmg|pkg|msi|sh|ps1|bat|appimage)\b.*?\b(?:run|execute|launch)\b""",
     re.VERBOSE,
 )

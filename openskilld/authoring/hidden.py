@@ -28,5 +28,3 @@ def check_characters(text: str) -> Iterator[Finding]:
 def _is_spelling(run: re.Match[str]) -> bool:
     around = run.string[max(0, run.start() - 1) : run.start()] + run.string[run.end() : run.end() + 1]
     return not around.isascii() and bool(_JOINS_OR_VARIES.fullmatch(run[0]))
-
-

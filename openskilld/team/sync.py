@@ -6,9 +6,8 @@ import shutil
 import time
 from dataclasses import dataclass, field
 
-from openskilld.library.root import Root
+from openskilld.library.root import AGENT_FOLDERS, Root
 from openskilld.library.walk import Walk
-from openskilld.library.root import AGENT_FOLDERS
 from openskilld.places import Places
 from openskilld.team.git import FetchFailed, Repository, scratch_repository
 from openskilld.team.ledger import Fetch, Ledger

@@ -3,10 +3,7 @@ import re
 from dataclasses import replace
 from urllib.parse import unquote
 
-from openskilld.caller import Caller
-from openskilld.cli.output import safe
 from openskilld.config import GitSource
-from openskilld.engine import Engine
 from openskilld.errors import OpenskilldError
 from openskilld.places import Places
 from openskilld.team.commandline import as_typed, open_ledger, print_update
