@@ -10,11 +10,15 @@ import pluggy
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from openskilld.agents.agent import Agent
+    from openskilld.daemon.changes import Change
+    from openskilld.install.installer import Installer
     from openskilld.library.machine import Machine
     from openskilld.library.root import Root
     from openskilld.library.roots import SourceContext
     from openskilld.pipeline.format import Format
     from openskilld.pipeline.verdict import Lack
+    from openskilld.search.question import Ranker
     from openskilld.skill.model import Skill
 
 hookspec = pluggy.HookspecMarker("openskilld")
@@ -27,7 +31,7 @@ def skill_roots(context: SourceContext) -> Iterable[Root | str]:
 
 
 @hookspec
-def check_skill(skill: Skill, machine: Machine) -> Iterable[Lack]:
+def check_skill(skill: Skill, machine: Machine) -> Iterable[Lack | str]:
     """What `skill` lacks on the caller's machine. Any lack, or any exception, blocks the skill."""
 
 
@@ -37,20 +41,20 @@ def register_formats() -> Iterable[Format]:
 
 
 @hookspec
-def register_installers() -> Iterable[object]:
+def register_installers() -> Iterable[Installer]:
     """Ways to install a missing binary."""
 
 
 @hookspec
-def register_rankers() -> Iterable[object]:
+def register_rankers() -> Iterable[Ranker]:
     """Ways to order skills by their relevance to a message."""
 
 
 @hookspec
-def register_agents() -> Iterable[object]:
+def register_agents() -> Iterable[Agent]:
     """Agents that `connect` and `hook` know."""
 
 
 @hookspec
-def skills_changed(change: object) -> None:
+def skills_changed(change: Change) -> None:
     """Called by the daemon after skills were added, changed or removed."""

@@ -55,10 +55,8 @@ class Implementation:
         """All of them, or none if anything raises."""
         try:
             given = self(**arguments) or ()
-            return [
-                check(item)
-                for item in (given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
-            ]
+            several = isinstance(given, Iterable) and not isinstance(given, str)
+            return [check(item) for item in (given if several else [given])]
         except (Exception, SystemExit) as error:
             self.failed(error)
             return []

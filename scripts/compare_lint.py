@@ -7,6 +7,7 @@ from pathlib import Path
 from skills_ref import validate
 
 from openskilld.authoring.lint import lint
+from openskilld.plugins import Plugins
 
 
 def reference_errors(folder: Path) -> list[str]:
@@ -28,7 +29,7 @@ def difference(ours: list[str], theirs: list[str]) -> str:
 
 def main(folder: str) -> None:
     groups = defaultdict(list)
-    for path, findings in lint(folder):
+    for path, findings in lint(folder, Plugins()):
         ours = [finding.message for finding in findings if finding.severity == "error"]
         groups[difference(ours, reference_errors(Path(path).parent))].append(path)
     for label, paths in sorted(groups.items()):

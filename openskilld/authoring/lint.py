@@ -10,19 +10,22 @@ from openskilld.authoring.finding import Finding, error, warning
 from openskilld.authoring.hidden import check_characters
 from openskilld.authoring.references import referenced_files
 from openskilld.authoring.standard import Frontmatter, check_standard, read_strictly
+from openskilld.install.choice import Unusable, installer_for
+from openskilld.install.recipe import read_recipes
 from openskilld.library.file import SkillFile, read_regular, read_skill_file
 from openskilld.library.root import AGENT_FOLDERS, Root
 from openskilld.library.walk import Walk
+from openskilld.plugins import Plugins
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.model import Skill, Unreadable
 
 
-def lint(path: str) -> Iterator[tuple[str, list[Finding]]]:
+def lint(path: str, plugins: Plugins) -> Iterator[tuple[str, list[Finding]]]:
     """Each file's absolute path and findings. `path` is a skill's file, its folder or any folder above."""
     path = os.path.abspath(path)
     files, warnings = _discover(path)
     for file in files:
-        yield file.path, sorted(_check_file(file))
+        yield file.path, sorted(_check_file(file, plugins))
     if warnings:
         yield path, [warning(1, "file", each) for each in warnings]
     if not files:
@@ -43,7 +46,7 @@ def _discover(path: str) -> tuple[list[SkillFile], list[str]]:
     return list(files.values()), [each for walk in walks for each in walk.warnings]
 
 
-def _check_file(file: SkillFile) -> list[Finding]:
+def _check_file(file: SkillFile, plugins: Plugins) -> list[Finding]:
     if not file.digest:
         return [error(1, "file", file.problem)]
     try:
@@ -62,6 +65,7 @@ def _check_file(file: SkillFile) -> list[Finding]:
     findings += [*front.findings, *check_standard(front, file.folder_name)]
     if file.skill:
         findings += _check_meaning(file.skill, front)
+        findings += _check_recipes(file.skill, front.line("install", "metadata"), plugins)
     elif all(finding.severity != "error" for finding in findings):
         findings.append(error(1, "file", file.problem))
     return findings
@@ -86,3 +90,11 @@ def _check_meaning(skill: Skill, front: Frontmatter) -> Iterator[Finding]:
         # Those that give a line are about syntax, which has been read strictly.
         if not message.startswith("line "):
             yield warning(front.lines.get(message.split("`")[1], gate_line), "gate", message)
+
+
+def _check_recipes(skill: Skill, line: int, plugins: Plugins) -> Iterator[Finding]:
+    for recipe in read_recipes(skill.needs.recipes):
+        try:
+            installer_for(recipe, plugins)
+        except Unusable as reason:
+            yield warning(line, "recipe", f"the recipe `{recipe}` cannot run: {reason}")

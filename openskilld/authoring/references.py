@@ -10,10 +10,9 @@ _FENCE = re.compile(r"\n[ \t>]*(`{3,}+(?![^\n]*`)|~{3,}+)")
 _LINK = re.compile(r"\]\((?:<([^<>\n]{1,300})>|([^\s()<>]{1,300})(?=[\s)]))")
 _NOT_A_FILE = re.compile(r"^[/~]|[:{}$*…]|^www\.|\.\.\.")
 _IN_OWN_FOLDER = re.compile(r"\{(?:baseDir|CLAUDE_SKILL_DIR)\}\"?/([\w./-]++)(?![*{<$\[])")
-_IN_USUAL_FOLDERS = [
-    re.compile(rf"{folder}/[\w./-]{{1,200}}\.\w{{1,5}}\b(?![/*-]|\.\w)")
-    for folder in ("scripts", "references", "assets")
-]
+_USUAL_FOLDERS = ("scripts", "references", "assets")
+# One pattern each: a search for a fixed word is much quicker than one for alternatives.
+_IN_USUAL_FOLDERS = [re.compile(rf"{each}/[\w./-]{{1,200}}\.\w{{1,5}}\b(?![/*-]|\.\w)") for each in _USUAL_FOLDERS]
 _STARTS_A_PATH = re.compile(r"[\s`\"'](?:\./)?\Z")
 
 

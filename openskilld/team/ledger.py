@@ -9,8 +9,6 @@ from openskilld.places import Places
 from openskilld.records import Record
 from openskilld.team.source import Source, checked, expanded, without_credentials
 
-_STORED = ("url", "ref", "path")
-
 
 @dataclass(frozen=True, slots=True)
 class Fetch:
@@ -57,11 +55,13 @@ class Ledger:
             raise OpenskilldError("unknown_source", f"There is no git source {without_credentials(word)!r}.{hint}", 404)
         return found
 
+    def add(self, source: Source) -> None:
+        with self._record.edit() as content:
+            content.setdefault("added", {})[source.name] = {"url": source.url, "ref": source.ref, "path": source.path}
+
     def note_fetch(self, source: Source, fetch: Fetch) -> None:
         with self._record.edit() as content:
             content.setdefault("fetches", {})[source.name] = asdict(fetch)
-            if not source.declared:
-                content.setdefault("added", {})[source.name] = {key: getattr(source, key) for key in _STORED}
         self._fetches[source.name] = fetch
 
     def note_failure(self, source: Source, error: str) -> None:

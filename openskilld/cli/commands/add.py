@@ -3,8 +3,11 @@ import re
 from dataclasses import replace
 from urllib.parse import unquote
 
+from openskilld.caller import Caller
 from openskilld.config import GitSource
+from openskilld.engine import Engine
 from openskilld.errors import OpenskilldError
+from openskilld.install.consent import approve_present
 from openskilld.places import Places
 from openskilld.team.commandline import as_typed, open_ledger, print_update
 from openskilld.team.git import FetchFailed
@@ -26,8 +29,10 @@ def run(args: argparse.Namespace) -> int:
     given = GitSource(as_typed(args.url), args.ref, args.path)
     if page := _GITHUB_PAGE.fullmatch(args.url):
         given = GitSource(page[1], args.ref or unquote(page[2]), args.path or unquote(page[3]))
-    source, places = checked(given), Places.of_user()
-    source = _add(source, places, open_ledger(places))
+    engine = Engine()
+    source = _add(checked(given), engine.places, open_ledger(engine.places))
+    for line in approve_present(engine, Caller(), lambda root: root.origin == source.origin):
+        print(line)
     return 0
 
 
@@ -36,10 +41,12 @@ def _add(source: Source, places: Places, ledger: Ledger) -> Source:
         message = f"The config already declares {source.origin}. Run `openskilld update {source.name}` to fetch it."
         raise OpenskilldError("declared", message, 409)
     try:
-        print_update(source, sync(source, Store(places, source.name), ledger, afresh=True))
+        update = sync(source, Store(places, source.name), ledger, afresh=True)
     except FetchFailed as error:
         if isinstance(error, NoSkills) and error.elsewhere:
             return _add(replace(source, path=error.elsewhere), places, ledger)
         advice = "Check the address, `--ref` and `--path`, and that `git clone` works for it."
         raise FetchFailed(f"Cannot add {source.origin}: {error.message}. {advice}") from None
+    ledger.add(source)
+    print_update(source, update)
     return source

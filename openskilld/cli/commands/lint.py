@@ -8,6 +8,9 @@ from openskilld.authoring.finding import RULES
 from openskilld.authoring.lint import lint
 from openskilld.cli.output import notify, safe
 from openskilld.errors import bad_request, nearest
+from openskilld.library.stamps import Stamps
+from openskilld.places import Places
+from openskilld.plugins import Plugins, read_plugin_files
 from openskilld.text import counted
 
 
@@ -22,7 +25,8 @@ def run(args: argparse.Namespace) -> int:
     ignored = set(args.ignore.replace(",", " ").split())
     for rule in ignored.difference(RULES):
         raise bad_request(f"There is no rule {rule!r}.{nearest(rule, RULES)} Known: {', '.join(RULES)}.")
-    files = {path: (_as_given(path, given), findings) for given in args.paths for path, findings in lint(given)}
+    plugins = Plugins(read_plugin_files(Places.of_user().plugins, Stamps()))  # their installers make recipes runnable
+    files = {path: (_as_given(path, top), findings) for top in args.paths for path, findings in lint(top, plugins)}
     rows = [
         {"path": path, **finding._asdict()}
         for path, findings in files.values()

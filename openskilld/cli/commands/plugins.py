@@ -16,9 +16,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _show(reply: dict[str, Any], built_in_too: bool) -> None:
     plugins = [each for each in reply["plugins"] if built_in_too or each["origin"] != "built-in" or each["error"]]
-    rows = [
-        (each["name"], each["state"], each["origin"], each["error"] or ", ".join(each["hooks"])) for each in plugins
-    ]
+    rows = [(p["name"], p["state"], p["origin"], p["error"] or ", ".join(p["hooks"])) for p in plugins]
     print_table(("name", "state", "from", "hooks or error"), rows)
     if not plugins:
         notify(f"No plugins but the built-in ones (`--all`). Install one, or put a .py file in {reply['folder']}.")

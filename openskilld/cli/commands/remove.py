@@ -2,6 +2,7 @@ import argparse
 
 from openskilld.cli.output import safe
 from openskilld.errors import OpenskilldError
+from openskilld.install.consent import withdraw
 from openskilld.places import Places
 from openskilld.team.commandline import as_typed, open_ledger
 from openskilld.team.sync import discard
@@ -25,5 +26,6 @@ def run(args: argparse.Namespace) -> int:
         )
         raise OpenskilldError("declared", message, 409)
     discard(source.name, places, ledger)
+    withdraw(places, source.origin)
     print(safe(f"Removed {source.name}, the copy of {source.origin}"))
     return 0

@@ -40,7 +40,7 @@ class Python:
         version, sites = layout
         folders = {folder: _names(folder, machine.watch) for site in sites for folder in _with_pth(site, machine)}
         found = [match for names in folders.values() for name in names if (match := _METADATA.fullmatch(name))]
-        packages = {canonicalize_name(match[1]): match[2] or "" for match in reversed(found)}
+        packages = {str(canonicalize_name(match[1])): match[2] or "" for match in reversed(found)}
         return cls(executable, version, folders, packages, machine.watch)
 
     def is_one_of(self, versions: SpecifierSet) -> bool:
