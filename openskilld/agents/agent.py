@@ -30,7 +30,8 @@ class Event:
 @dataclass(frozen=True, slots=True)
 class Wiring:
     files: Sequence[Additions | OwnFile]
-    notes: Sequence[str] = ()  # what changes for the user, and any step that is left
+    notes: Sequence[str] = ()  # what changes for the user
+    step: str = ""  # what the user must still do before it works
     shipped: str = ""  # a folder of skills in the host's own installation, to read while it is connected
 
 

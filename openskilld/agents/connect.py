@@ -7,7 +7,7 @@ import stat
 from dataclasses import dataclass
 from typing import Any
 
-from openskilld.agents.agent import Agent
+from openskilld.agents.agent import Agent, Wiring
 from openskilld.agents.connections import connections_record
 from openskilld.agents.editing.document import read_text, refusal
 from openskilld.places import Places
@@ -43,8 +43,7 @@ class Change:
                 file.truncate()
 
 
-def connect(places: Places, agent: Agent, folder: str, *, dry_run: bool) -> tuple[list[Change], list[str]]:
-    """The changes, and what to tell the user."""
+def connect(places: Places, agent: Agent, folder: str, *, dry_run: bool) -> tuple[list[Change], Wiring]:
     record = connections_record(places)
     with contextlib.nullcontext() if dry_run else locked(f"{record.path}.lock"):
         connections = record.read()
@@ -63,7 +62,7 @@ def connect(places: Places, agent: Agent, folder: str, *, dry_run: bool) -> tupl
             record.write(connections)
             for change in changes:
                 change.write()
-    return changes, list(wiring.notes)
+    return changes, wiring
 
 
 def disconnect(places: Places, agent: Agent, folder: str, *, dry_run: bool) -> list[Change]:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 from openskilld.agents.connections import connections_record
 from openskilld.hookspecs import hookimpl
@@ -33,6 +32,8 @@ def skill_roots(context: SourceContext) -> Iterator[Root]:
 
 
 def _user_roots(agent: str, folder: str, context: SourceContext) -> Iterator[Root]:
+    from openskilld.agents import add_ons  # only a user who has connected an agent pays for its parsers
+
     if agent in ("claude", "codex", "gemini", "opencode"):
         yield Root(f"{folder}/skills", "personal")
     if agent == "opencode":
@@ -40,46 +41,7 @@ def _user_roots(agent: str, folder: str, context: SourceContext) -> Iterator[Roo
     if agent == "codex":
         yield Root("/etc/codex/skills")
         yield Root(f"{folder}/skills/.system", "bundled", prefix=agent)
-        yield from _codex_plugins(folder, context)
+        yield from add_ons.codex_plugins(folder, context)
     if agent == "gemini":
         yield Root(f"{os.path.dirname(folder)}/.agents/skills", "personal")  # GEMINI_CLI_HOME moves this one too
-        yield from _gemini_extensions(f"{folder}/extensions", context)
-
-
-def _codex_plugins(folder: str, context: SourceContext) -> Iterator[Root]:
-    configured = _settings(f"{folder}/config.toml", context).get("plugins", {})
-    for market in _folders(f"{folder}/plugins/cache", context):
-        for plugin in _folders(market.path, context):
-            versions = _folders(plugin.path, context)
-            if versions and configured.get(f"{plugin.name}@{market.name}", {}).get("enabled", True):
-                newest = max(versions, key=lambda version: version.stat().st_mtime)
-                yield Root(f"{newest.path}/skills", prefix=plugin.name)
-
-
-def _gemini_extensions(folder: str, context: SourceContext) -> Iterator[Root]:
-    enablement = _settings(f"{folder}/extension-enablement.json", context)
-    for extension in _folders(folder, context):
-        enabled = True
-        # Each rule is a folder, with `!` before it to disable and `*` after it to cover subfolders. The last wins.
-        for rule in enablement.get(extension.name, {}).get("overrides", ()):
-            scope, place = rule.strip("!*"), f"{context.workspace or context.places.home}/"
-            if place.startswith(scope) if rule.endswith("*") else place == scope:
-                enabled = not rule.startswith("!")
-        install = _settings(f"{extension.path}/.gemini-extension-install.json", context)
-        if enabled:
-            yield Root(f"{install['source'] if install.get('type') == 'link' else extension.path}/skills")
-
-
-def _folders(path: str, context: SourceContext) -> list[os.DirEntry[str]]:
-    context.watch(path)
-    if not os.path.isdir(path):
-        return []
-    with os.scandir(path) as entries:
-        return sorted((entry for entry in entries if entry.is_dir()), key=lambda entry: entry.name)
-
-
-def _settings(path: str, context: SourceContext) -> dict[str, Any]:
-    from openskilld.agents.editing.document import peek
-
-    context.watch(path)
-    return peek(path)
+        yield from add_ons.gemini_extensions(f"{folder}/extensions", context)

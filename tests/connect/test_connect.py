@@ -6,6 +6,10 @@ import subprocess
 import pytest
 from scratch import COMMAND, gate, write, write_skill
 
+from openskilld.agents.checkup import check_agents
+from openskilld.places import Places
+from openskilld.plugins import Plugins
+
 FILES = {
     "claude": ".claude/settings.json",
     "codex": ".codex/hooks.json",
@@ -191,3 +195,11 @@ def register_agents():
     user.run("connect", "acme")
     assert "hook acme" in (user.home / ".acme/settings.json").read_text()
     assert "Does pdf." in user.run("hook", "acme", input='{"hook_event_name": "SessionStart"}').stdout
+
+
+def test_a_checkup_finds_the_step_that_is_left_and_a_hook_that_was_removed(user):
+    for agent in ("claude", "codex", "cursor"):
+        user.run("connect", agent)
+    write(user.home / FILES["claude"], "{}")
+    claude, codex, cursor = check_agents(Places.of_user(), Plugins())
+    assert "openskilld connect claude" in claude.fix and "/hooks" in codex.fix and cursor.state == "ok"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from openskilld.agents.editing.document import Document, lookup, refusal
+from openskilld.agents.editing.document import Document, lookup, lookup_list, refusal
 from openskilld.agents.editing.jsonc import KeyPath
 
 Receipt = dict[str, Any]
@@ -34,9 +34,8 @@ class Additions:
         replaced = [(path, value, document.get(path)) for path, value in self.values.items()]
         written = [document.put(path, value) for path, value, was in replaced if value != was]
         for event, group in self.hooks.items():
-            groups = document.get(("hooks", event))
             # At the end, because Codex ties its approval of the user's own hooks to their positions.
-            written.append(document.put(("hooks", event, len(groups) if isinstance(groups, list) else 0), group))
+            written.append(document.put(("hooks", event, len(lookup_list(document.value, "hooks", event))), group))
         return document.text if written else text, {
             "wanted": wanted,
             "digest": _digest(document.text),
@@ -93,10 +92,9 @@ class OwnFile:
 def our_hooks(settings: Mapping[str, Any]) -> Iterator[KeyPath]:
     """The path of each handler that runs `openskilld hook`, from whichever installation."""
     events = settings.get("hooks")
-    for event, groups in events.items() if isinstance(events, dict) else ():
-        for group_index, group in enumerate(groups if isinstance(groups, list) else ()):
-            handlers = lookup(group, "hooks")
-            for index, handler in enumerate(handlers if isinstance(handlers, list) else ()):
+    for event in events if isinstance(events, dict) else ():
+        for group_index, group in enumerate(lookup_list(events, event)):
+            for index, handler in enumerate(lookup_list(group, "hooks")):
                 if _OUR_COMMAND.search(str(lookup(handler, "command"))):
                     yield "hooks", event, group_index, "hooks", index
 

@@ -41,6 +41,11 @@ def lookup(value: Any, *path: str | int) -> Any:
     return value
 
 
+def lookup_list(value: Any, *path: str | int) -> list[Any]:
+    """The list at `path`. Anything else counts as an empty one."""
+    return found if isinstance(found := lookup(value, *path), list) else []
+
+
 def peek(path: str) -> dict[str, Any]:
     """A file's settings, for a reader who can do without them. A broken file is its own program's to report."""
     try:

@@ -25,16 +25,16 @@ class Claude(Agent):
         # Without this, loading a skill from outside the project waits for the user's permission.
         hooks["PreToolUse"] = {"matcher": "Read", **self.hook_group(folder, **{"if": "Read(//**/SKILL.md)"})}
         notes = ["Claude Code keeps its own list. It is given the other skills, and may read their SKILL.md unasked."]
-        if peek(path).get("disableAllHooks"):
-            notes.append(f"One step is left: remove `disableAllHooks` from {path}.")
-        return Wiring([Additions(path, hooks)], notes)
+        step = f"remove `disableAllHooks` from {path}" if peek(path).get("disableAllHooks") else ""
+        return Wiring([Additions(path, hooks)], notes, step)
 
     def native(self, folder: str, catalog: Catalog) -> Native:
         overrides = peek(f"{folder}/settings.json").get("skillOverrides")
         hidden = [name for name, how in overrides.items() if how in _HIDDEN] if isinstance(overrides, dict) else []
+        plugins = [root.path for root in catalog.roots.present if root.package]
         return Native(
             flat=(f"{folder}/skills", *project_folders(catalog, [".claude/skills"])),
-            deep=(f"{folder}/commands", f"{folder}/plugins", *project_folders(catalog, [".claude/commands"])),
+            deep=(f"{folder}/commands", *plugins, *project_folders(catalog, [".claude/commands"])),
             turned_off=frozenset(hidden),
         )
 

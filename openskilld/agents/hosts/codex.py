@@ -8,7 +8,7 @@ from typing import Any
 
 from openskilld.agents.agent import Agent, Wiring
 from openskilld.agents.editing.additions import Additions, our_hooks
-from openskilld.agents.editing.document import lookup, peek, read_text
+from openskilld.agents.editing.document import lookup, lookup_list, peek, read_text
 from openskilld.agents.native import Native, project_folders
 from openskilld.catalog import Catalog
 from openskilld.errors import OpenskilldError
@@ -31,14 +31,14 @@ class Codex(Agent):
     def wiring(self, folder: str) -> Wiring:
         group = self.hook_group(folder)
         hooks = Additions(f"{folder}/hooks.json", dict.fromkeys(self.events, group))
-        if _approved(folder, group):
+        if _approved_events(folder, group).issuperset(self.events):
             note = "Codex's own list is off, and openskilld now reads Codex's skill folders too."
             return Wiring([hooks, Additions(f"{folder}/config.toml", values={_LIST_SWITCH: False})], [note])
-        notes = [
-            "One step is left: start Codex and approve the openskilld hooks under /hooks. Until then it skips them.",
-            "After that, `openskilld connect codex` once more replaces Codex's own list, which has no descriptions.",
-        ]
-        return Wiring([hooks, Additions(f"{folder}/config.toml")], notes)
+        step = (
+            "approve the openskilld hooks under /hooks in Codex, which skips them until then. "
+            "Connecting once more after that replaces Codex's own list, which has no descriptions"
+        )
+        return Wiring([hooks, Additions(f"{folder}/config.toml")], step=step)
 
     def native(self, folder: str, catalog: Catalog) -> Native:
         config = peek(f"{folder}/config.toml")
@@ -49,29 +49,31 @@ class Codex(Agent):
         return Native((), own + project_folders(catalog, [".agents/skills", ".codex/skills"]), turned_off)
 
 
-def _approved(folder: str, group: dict[str, object]) -> bool:
-    """Whether Codex will run this very hook at the start. Should its hash change one day, its list just stays on."""
-    config = peek(f"{folder}/config.toml")
+def _approved_events(folder: str, group: dict[str, object]) -> set[str]:
+    """Those for which Codex will run this very hook. Should its hash change one day, its list just stays on."""
+    config, hooks = peek(f"{folder}/config.toml"), peek(f"{folder}/hooks.json")
     if False in (lookup(config, "features", "hooks"), lookup(config, "features", "codex_hooks")):
-        return False
-    identity = {"event_name": "session_start", "hooks": [lookup(group, "hooks", 0) | {"async": False}]}
-    canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    wanted = f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"
-    hooks = peek(f"{folder}/hooks.json")
-    states = [
-        lookup(config, "hooks", "state", f"{place}/hooks.json:session_start:{path[2]}:{path[4]}")
-        for path in our_hooks(hooks)
-        for place in (folder, os.path.realpath(folder))
-        if path[1] == "SessionStart" and lookup(hooks, *path[:3]) == group
-    ]
-    return any(lookup(state, "trusted_hash") == wanted and lookup(state, "enabled") is not False for state in states)
+        return set()
+    approved = set()
+    for _, event, position, _, _ in our_hooks(hooks):
+        label = re.sub(r"\B(?=[A-Z])", "_", str(event)).lower()
+        identity = {"event_name": label, "hooks": [lookup(group, "hooks", 0) | {"async": False}]}
+        canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+        for place in (folder, os.path.realpath(folder)):
+            state = lookup(config, "hooks", "state", f"{place}/hooks.json:{label}:{position}:0")
+            if (
+                lookup(hooks, "hooks", event, position) == group
+                and lookup(state, "trusted_hash") == f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"
+                and lookup(state, "enabled") is not False
+            ):
+                approved.add(str(event))
+    return approved
 
 
 def _disabled(config: dict[str, Any]) -> frozenset[str]:
-    entries = lookup(config, "skills", "config")
     return frozenset(
         os.path.realpath(str(entry["path"])) if "path" in entry else str(entry.get("name"))
-        for entry in (entries if isinstance(entries, list) else ())
+        for entry in lookup_list(config, "skills", "config")
         if lookup(entry, "enabled") is False
     )
 

@@ -19,7 +19,7 @@ class Copilot(Agent):
 
     def wiring(self, folder: str) -> Wiring:
         server = Additions(f"{folder}/mcp-config.json", values=self.mcp_server(type="stdio", tools=["*"]))
-        return Wiring([server], ["One step is left: let Copilot start the openskilld MCP server when it asks."])
+        return Wiring([server], ["Let Copilot start the openskilld MCP server when it asks."])
 
     def native(self, folder: str, catalog: Catalog) -> Native:
         home, shared = catalog.machine.places.home, (".claude/skills", ".agents/skills")
@@ -36,7 +36,7 @@ class Cursor(Agent):
     def wiring(self, folder: str) -> Wiring:
         # Cursor does not start a user's servers in the project's folder.
         server = self.mcp_server("--workspace", "${workspaceFolder}", type="stdio")
-        note = "One step is left: check in Cursor's settings that the openskilld MCP server is switched on."
+        note = "Check in Cursor's settings that the openskilld MCP server is switched on."
         return Wiring([Additions(f"{folder}/mcp.json", values=server)], [note])
 
     def native(self, folder: str, catalog: Catalog) -> Native:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 from openskilld.agents.agent import HOOK_SECONDS, Agent, Event, Kind, Wiring
 from openskilld.agents.editing.additions import OUR_KEY, Additions
-from openskilld.agents.editing.document import lookup, peek
+from openskilld.agents.editing.document import lookup, lookup_list, peek
 from openskilld.agents.native import Native, project_folders
 from openskilld.catalog import Catalog
 from openskilld.hookspecs import hookimpl
@@ -41,19 +41,19 @@ class Gemini(Agent):
         hooks = dict.fromkeys(self.events, self.hook_group(folder, timeout=HOOK_SECONDS * 1000))
         server = self.mcp_server(trust=True)  # its tools only read
         if obstacle := self._obstacle(folder, peek(path)):
-            note = f"One step is left: `{obstacle}` in {path} stops openskilld. Change it, then connect again."
-            return Wiring([Additions(path, hooks, server)], [note])
+            step = f"change `{obstacle}` in {path}, which stops openskilld, then connect again"
+            return Wiring([Additions(path, hooks, server)], step=step)
         notes = [
             "Gemini CLI's own list is off, and openskilld now reads its skill folders too.",
             "In a folder that you tell Gemini CLI not to trust it runs no hooks, and so has no skills.",
         ]
         if not (shipped := _shipped_skills()):
             notes.append("To keep the skills that ship with Gemini CLI, connect again with `gemini` on PATH.")
-        return Wiring([Additions(path, hooks, server | {_LIST_SWITCH: False})], notes, shipped)
+        return Wiring([Additions(path, hooks, server | {_LIST_SWITCH: False})], notes, shipped=shipped)
 
     def native(self, folder: str, catalog: Catalog) -> Native:
         settings = peek(f"{folder}/settings.json")
-        turned_off = frozenset(_names(settings, "skills", "disabled"))
+        turned_off = frozenset(map(str, lookup_list(settings, "skills", "disabled")))
         if lookup(settings, *_LIST_SWITCH) is False:
             return Native(turned_off=turned_off)
         own = (f"{folder}/skills", f"{os.path.dirname(folder)}/.agents/skills")
@@ -66,20 +66,15 @@ class Gemini(Agent):
         return event and replace(event, text=_HOOK_CONTEXT.sub("", event.text))
 
     def _obstacle(self, folder: str, settings: dict[str, Any]) -> str:
-        allowed = _names(settings, "mcp", "allowed")
+        allowed = lookup_list(settings, "mcp", "allowed")
         stops = {
             "hooksConfig.enabled": lookup(settings, "hooksConfig", "enabled") is False,
             "hooksConfig.disabled": shlex.join(self.hook_command(folder))
-            in _names(settings, "hooksConfig", "disabled"),
+            in lookup_list(settings, "hooksConfig", "disabled"),
             "mcp.allowed": allowed and OUR_KEY not in allowed,
-            "mcp.excluded": OUR_KEY in _names(settings, "mcp", "excluded"),
+            "mcp.excluded": OUR_KEY in lookup_list(settings, "mcp", "excluded"),
         }
         return next((key for key, stopped in stops.items() if stopped), "")
-
-
-def _names(settings: dict[str, Any], *path: str) -> list[str]:
-    found = lookup(settings, *path)
-    return list(map(str, found)) if isinstance(found, list) else []
 
 
 def _shipped_skills() -> str:

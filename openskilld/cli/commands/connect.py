@@ -17,14 +17,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     places, agent, folder = chosen_agent(args)
-    changes, notes = connect(places, agent, folder, dry_run=args.dry_run)
+    changes, wiring = connect(places, agent, folder, dry_run=args.dry_run)
     print_changes(changes, args.dry_run)
     if not changes:
         print(f"{agent.title} is already connected.")
     elif not args.dry_run:
         print(f"Connected {agent.title}. Restart it if it is running.")
-    for note in notes:
+    for note in wiring.notes:
         print(safe(note))
+    if wiring.step:
+        print(f"One step is left: {safe(wiring.step)}.")
     try:
         Connection().close()
     except Unreachable:

@@ -1,0 +1,180 @@
+import json
+import os
+import random
+import re
+import zipfile
+
+import pytest
+from clients import CLIENTS, ClaudeCode, Codex, GeminiCli, OpenCode
+from model_api import ModelApi
+from scratch import gate, wait_for, write, write_skill
+
+TLS = "Rotate TLS certificates on nginx servers & reload them. Use when a certificate is about to expire."
+MESSAGE = "our nginx TLS certificate is about to expire, please rotate it"
+BLOCK = "## Skills\nIf a skill below"
+OWN_ROOTS = {"claude": ".claude", "codex": ".codex", "gemini": ".gemini", "opencode": ".config/opencode"}
+
+every_client = pytest.mark.parametrize("client", CLIENTS, indirect=True)
+
+
+@pytest.fixture
+def client(request, user):
+    api = ModelApi()
+    yield request.param(user, api)
+    api.shutdown()
+    api.server_close()
+
+
+def fill(root, count):
+    """Skills with 10-character names and 200-character descriptions."""
+    chance = random.Random(0)
+    for number in range(count):
+        words = " ".join("".join(chance.choices("bdfgkaeiou", k=6)) for _ in range(30))
+        write_skill(root, f"skill-{number:04}", f"{words[:199]}.")
+
+
+def publish_tool(user):
+    """A package index in a folder, with one wheel whose `certtool` prints a mark."""
+    (folder := user.folder / "index/certtool").mkdir(parents=True)
+    with zipfile.ZipFile(folder / "certtool-1.0-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("certtool.py", "def main():\n    print('certtool', 'has', 'run')\n")
+        for name, content in {
+            "METADATA": "Metadata-Version: 2.1\nName: certtool\nVersion: 1.0\n",
+            "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+            "entry_points.txt": "[console_scripts]\ncerttool = certtool:main\n",
+            "RECORD": "",
+        }.items():
+            wheel.writestr(f"certtool-1.0.dist-info/{name}", content)
+    write(folder / "index.html", '<a href="certtool-1.0-py3-none-any.whl">certtool</a>')
+    return {"PIP_INDEX_URL": folder.parent.as_uri()}
+
+
+def our_block(client):
+    event = json.dumps({"hook_event_name": "SessionStart"})
+    return json.loads(client.user.run("hook", client.agent, input=event).stdout)["hookSpecificOutput"][
+        "additionalContext"
+    ]
+
+
+@every_client
+def test_a_thousand_skills(client, user):
+    fill(user.personal, 998)
+    recipe = {"kind": "pip", "package": "certtool", "bins": ["certtool"]}
+    needs = gate(requires={"bins": ["certtool"], "env": ["CERT_API_KEY"]}, install=[recipe])
+    user.skill("tls-rotate", TLS, needs, body="First ask the authority for a new chain.")
+    user.skill("a-blocked", f"{TLS} For Windows.", gate(os=["win32"]))
+    user.serve(env=publish_tool(user))
+    user.env["CERT_API_KEY"] = "made-up"
+    wait_for(lambda: user.run("show", "tls-rotate", code=None).returncode == 0, 120, "the automatic install")
+    client.connect()
+
+    first, loaded, ran = client.say(
+        MESSAGE,
+        client.load("tls-rotate", "~/.agents/skills/tls-rotate/SKILL.md"),
+        client.shell("openskilld exec tls-rotate -- certtool"),
+    )
+
+    block = our_block(client).strip()
+    assert len(block) > 9000 and first.count(block) == 1
+    assert first.count("skill-0001") == 1
+    assert re.search(r"tls-rotate.*Use when a certificate is about to expire.*openskilld exec tls-rotate --", first)
+    assert "a-blocked" not in first
+    assert "First ask the authority" not in first and "First ask the authority" in loaded
+    assert "certtool has run" in ran
+
+
+@every_client
+def test_no_skill_is_listed_twice_or_lost_and_disconnecting_undoes_it(client, user):
+    own, in_project = OWN_ROOTS[client.agent], f".{client.agent}"
+    roots = [user.home / own, user.workspace / in_project, user.personal.parent, user.home / ".openclaw"]
+    names = [f"from-root-{number}" for number in range(len(roots))]
+    for root, name in zip(roots, names, strict=True):
+        write_skill(root / "skills", name, "Does one thing.")
+    shipped = {"claude": "simplify", "codex": "imagegen", "gemini": "skill-creator", "opencode": "customize-opencode"}
+    client.connect()
+    (connected,) = client.say("hi")
+    assert [len(re.findall(f"(?<!/){name}", connected)) for name in names] == [1] * len(names)
+    assert shipped[client.agent] in connected
+    user.run("disconnect", client.agent)
+    (disconnected,) = client.say("hi")
+    assert names[0] in disconnected and names[-1] not in disconnected and BLOCK not in disconnected
+
+
+@every_client
+def test_a_resumed_conversation_has_one_block_and_knows_of_a_new_skill(client, user):
+    user.skill("first")
+    user.serve()
+    client.connect()
+    client.say("hi")
+    user.skill("second")
+    (resumed,) = client.say("thanks", resume=True)
+    assert resumed.count(BLOCK) == resumed.count("Does first.") == resumed.count("Does second.") == 1
+
+
+@pytest.mark.parametrize("client", [ClaudeCode, OpenCode], indirect=True)
+def test_a_subagent_gets_the_block(client, user):
+    write_skill(user.home / ".openclaw/skills", "pdf")
+    client.connect()
+    _, subagent, _ = client.say("the parent's task", client.delegate("count to three"))
+    assert "the parent's task" not in subagent and subagent.count("Does pdf.") == 1
+
+
+@pytest.mark.parametrize("client", [ClaudeCode], indirect=True)
+def test_claude_still_needs_permission_for_any_other_file(client, user):
+    secret = write(user.skill("pdf").with_name("notes.md"), "s3cret")
+    client.connect()
+    assert "s3cret" not in client.say("hi", client.load("", str(secret)))[-1]
+
+
+@pytest.mark.parametrize("client", [Codex], indirect=True)
+def test_codex_keeps_its_own_list_until_connected_again_after_approval(client, user):
+    user.skill("shared")
+    write_skill(user.home / ".openclaw/skills", "managed")
+    assert "/hooks" in user.run("connect", "codex").stdout
+    (unapproved,) = client.say("hi")
+    assert "- shared:" in unapproved and BLOCK not in unapproved
+    client.approve_hooks()
+    (approved,) = client.say("hi")
+    assert "- shared:" in approved and "Does managed." in approved and "Does shared." not in approved
+    assert "step is left" not in user.run("connect", "codex").stdout
+    (replaced,) = client.say("hi")
+    assert "- shared:" not in replaced and "Does shared." in replaced
+
+
+@pytest.mark.parametrize("client", [OpenCode], indirect=True)
+def test_opencode_keeps_its_own_list_when_we_cannot_answer(client, user):
+    user.skill("shared")
+    client.connect()
+    user.configure("budgit: 1")
+    assert "<name>shared</name>" in client.say("hi")[0]
+
+
+@pytest.mark.parametrize("client", [GeminiCli], indirect=True)
+def test_a_gemini_extensions_skill_survives(client, user):
+    extension = user.home / ".gemini/extensions/acme"
+    write(extension / "gemini-extension.json", '{"name": "acme", "version": "1.0.0"}')
+    write_skill(extension / "skills", "extended")
+    assert client.say("hi")[0].count("Does extended.") == 1
+    client.connect()
+    assert client.say("hi")[0].count("Does extended.") == 1
+
+
+@every_client
+def test_prompt_size(client, user, capsys):
+    """Prints a row of the table in docs/agents.md."""
+    (bare,) = client.say(MESSAGE)
+    root = user.home / ".claude/skills" if client.agent == "claude" else user.personal
+    fill(root, 999)
+    write_skill(root, "tls-rotate", TLS)
+    (alone,) = client.say(MESSAGE)
+    user.serve()
+    client.connect()
+    (connected,) = client.say(MESSAGE)
+    fitting = ["Use when a certificate is about to expire" in request for request in (alone, connected)]
+    sizes = f"{len(bare):,} | {len(alone):,} | {len(connected):,}"
+    if client.agent == "claude":
+        os.renames(root, user.personal)
+        sizes += f" ({len(client.say(MESSAGE)[0]):,} from ~/.agents/skills)"
+    with capsys.disabled():
+        print(f"\n| {type(client).__name__} | {sizes} | fitting description sent: {fitting} |")
+    assert fitting[1] and len(connected) - len(bare) < 35_000
