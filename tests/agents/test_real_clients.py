@@ -89,11 +89,11 @@ def test_no_skill_is_listed_twice_or_lost_and_disconnecting_undoes_it(client, us
     roots = [user.home / own, user.workspace / in_project, user.personal.parent, user.home / ".openclaw"]
     names = [f"from-root-{number}" for number in range(len(roots))]
     for root, name in zip(roots, names, strict=True):
-        write_skill(root / "skills", name, "Does one thing.")
+        write_skill(root / "skills", name)
     shipped = {"claude": "simplify", "codex": "imagegen", "gemini": "skill-creator", "opencode": "customize-opencode"}
     client.connect()
     (connected,) = client.say("hi")
-    assert [len(re.findall(f"(?<!/){name}", connected)) for name in names] == [1] * len(names)
+    assert [connected.count(f"Does {name}.") for name in names] == [1] * len(names)
     assert shipped[client.agent] in connected
     user.run("disconnect", client.agent)
     (disconnected,) = client.say("hi")
@@ -170,11 +170,10 @@ def test_prompt_size(client, user, capsys):
     user.serve()
     client.connect()
     (connected,) = client.say(MESSAGE)
-    fitting = ["Use when a certificate is about to expire" in request for request in (alone, connected)]
     sizes = f"{len(bare):,} | {len(alone):,} | {len(connected):,}"
     if client.agent == "claude":
         os.renames(root, user.personal)
         sizes += f" ({len(client.say(MESSAGE)[0]):,} from ~/.agents/skills)"
     with capsys.disabled():
-        print(f"\n| {type(client).__name__} | {sizes} | fitting description sent: {fitting} |")
-    assert fitting[1] and len(connected) - len(bare) < 35_000
+        print(f"\n| {type(client).__name__} | {sizes} |")
+    assert "Use when a certificate is about to expire" in connected and len(connected) - len(bare) < 35_000
