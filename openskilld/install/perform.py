@@ -126,6 +126,8 @@ def runner_for(
     os.makedirs(os.path.dirname(path := log_path(machine.places, key)), mode=0o700, exist_ok=True)
     with open(path, "w", encoding="utf-8") as log:
         environment = minimal_environment(machine, catalog.settings.login) | dict(variables)
+        if installer.needs_root:
+            environment["PATH"] += ":/usr/sbin:/sbin"  # dpkg refuses to work without them
         yield ProcessRunner(environment, folder, installer.seconds, log)
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import select
 import shlex
 import signal
@@ -120,14 +119,18 @@ class ProcessRunner:
             ended = process.poll() is not None
             readable = select.select([pipe], [], [], 0 if ended else 0.1)[0]
             if chunk := os.read(pipe, 65_536) if readable else b"":
-                *lines, rest = re.split(rb"[\r\n]", rest[:65_536] + chunk)
-                yield from (line.decode(errors="replace") for line in lines if line.strip())
+                *lines, rest = (rest[-65_536:] + chunk).split(b"\n")
+                yield from filter(None, map(_as_seen, lines))
             elif ended:
                 break
             elif readable:
                 time.sleep(0.005)  # it has closed its output, and will most likely exit at once
-        if rest.strip():
-            yield rest.decode(errors="replace")
+        yield from filter(None, [_as_seen(rest)])
+
+
+def _as_seen(line: bytes) -> str:
+    """A progress bar writes over itself, and only its last state matters."""
+    return line.rstrip().rpartition(b"\r")[2].decode(errors="replace")
 
 
 def _end_group(group: int) -> None:

@@ -41,7 +41,7 @@ class Installs:
         self.data = user.home / ".local/share/openskilld"
         self.calls = user.folder / "calls"
         self._monkeypatch = monkeypatch
-        for name in [name for name in os.environ if name.upper().startswith(("PIP_", "NPM_", "UV_", "GO"))]:
+        for name in [name for name in os.environ if name.upper().startswith(("PIP_", "NPM_", "UV_", "GO", "CARGO_"))]:
             monkeypatch.delenv(name)
         for name in [name for name in os.environ if name.upper().endswith("_PROXY")]:
             monkeypatch.delenv(name)

@@ -1,10 +1,12 @@
-"""Real npm, pip and go, against packages served on loopback. Only brew, dnf, apt-get and sudo are stand-ins."""
+"""Real npm, pip, go and cargo, against packages made here. Only brew, dnf, apt-get and sudo are stand-ins."""
 
 import json
 import os
 
 import pytest
 from scratch import wait_for, write
+
+RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")
 
 
 def test_the_daemon_installs_with_npm_pip_and_go_through_to_running_the_tool(installs, registry, user):
@@ -71,6 +73,20 @@ def test_a_package_that_does_not_exist_is_a_failure_and_no_source_build(installs
     installs.skill("tool", {"pip": "greet"})
     entry = installs.run()
     assert entry.state == "failed" and "No matching distribution found for greet" in entry.error
+
+
+def test_cargo_builds_a_crate_once_approved(installs, user):
+    installs.use_real("cargo", "rustc")
+    installs.set(RUSTUP_HOME=RUSTUP_HOME)
+    crates = user.folder / "crates"
+    write(crates / "greet/Cargo.toml", '[package]\nname = "greet"\nversion = "1.2.3"\n')
+    write(crates / "greet/src/main.rs", 'fn main() { println!("hello from greet"); }')
+    write(crates / "greet/.cargo-checksum.json", '{"files": {}}')
+    sources = f'[source]\ncrates-io.replace-with = "local"\nlocal.directory = "{crates}"\n'
+    write(user.home / ".cargo/config.toml", sources)
+    installs.skill("tool", {"kind": "cargo", "crate": "greet"})
+    assert "Installed cargo greet 1.2.3" in user.run("install", "tool", "--yes").stdout
+    assert installs.output("tool") == "hello from greet"
 
 
 def test_brew_runs_only_when_approved_and_is_undone_the_same_way(installs, user, skills):
