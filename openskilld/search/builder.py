@@ -1,36 +1,44 @@
 """Writes a large shard in a process of its own, which leaves the daemon its interpreter lock and its memory."""
 
+from __future__ import annotations
+
+import contextlib
 import json
 import os
-import subprocess
 import sys
-from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from openskilld.errors import OpenskilldError
-from openskilld.search.entry import Entry
-from openskilld.search.shard import write_shard
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from subprocess import Popen
+
+    from openskilld.engine import Engine
+    from openskilld.search.entry import Entry
+
+_NICENESS = 10
 
 
 class Builder:
-    def __init__(self) -> None:
-        self._running: set[subprocess.Popen[bytes]] = set()
+    def __init__(self, engine: Engine) -> None:
+        self._running: set[Popen[bytes]] = set()
         self._stopped = False
 
     def write_shard(self, shelf: str, entries: Sequence[Entry]) -> None:
-        command = [sys.executable, "-P", "-m", __name__, shelf]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as child:
-            self._running.add(child)
-            if self._stopped:
-                child.kill()
-            assert child.stdin
-            try:
-                child.stdin.writelines(f"{json.dumps(entry)}\n".encode() for entry in entries)
-                child.stdin.close()
-                child.wait()
-            finally:
-                self._running.discard(child)
-                if self._stopped:
-                    raise OpenskilldError("stopping", "The daemon is stopping. Ask again.", 503)
+        from subprocess import DEVNULL, PIPE, Popen
+
+        child = Popen([sys.executable, "-P", "-m", __name__, shelf], stdin=PIPE, stderr=DEVNULL)
+        self._running.add(child)
+        if self._stopped:
+            child.kill()
+        assert child.stdin
+        with contextlib.suppress(BrokenPipeError), child.stdin:
+            child.stdin.writelines(f"{json.dumps(entry)}\n".encode() for entry in entries)
+        child.wait()
+        self._running.remove(child)
+        if self._stopped:
+            raise OpenskilldError("stopping", "The daemon is stopping. Ask again.", 503)
         if child.returncode:
             raise OSError(f"the indexing process ended with status {child.returncode}")
 
@@ -40,6 +48,13 @@ class Builder:
             child.kill()
 
 
+def _main(shelf: str) -> None:
+    os.nice(_NICENESS)
+    from openskilld.search.entry import Entry
+    from openskilld.search.shard import write_shard
+
+    write_shard(shelf, [Entry(*json.loads(line)) for line in sys.stdin])
+
+
 if __name__ == "__main__":
-    os.nice(5)
-    write_shard(sys.argv[1], [Entry(*json.loads(line)) for line in sys.stdin])
+    _main(sys.argv[1])

@@ -1,6 +1,5 @@
 """One caller's skills as the index holds them. Counts and scores take in those skills and no others."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from tantivy import Occur, Query
@@ -41,11 +40,11 @@ class Corpus:
 
     def holders(self, prefix: str) -> dict[str, int]:
         """The postings that begin with `prefix`, and how many skills have each."""
-        counts: Counter[str] = Counter()
+        counts: dict[str, int] = {}
         for part in self._parts:
             for posting, count in part.holders(prefix):
-                counts[posting] += count
-        return +counts
+                counts[posting] = counts.get(posting, 0) + count
+        return {posting: count for posting, count in counts.items() if count}
 
     def best(self, points: Mapping[str, int], limit: int) -> list[tuple[str, int]]:
         """

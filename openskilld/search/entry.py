@@ -6,11 +6,13 @@ use statistics of the whole index, so a score would depend on whatever else happ
 """
 
 import hashlib
-import re
 from collections import Counter
+from itertools import chain
 from typing import NamedTuple
 
 from openskilld.library.file import read_regular
+from openskilld.search.disclaimers import without_disclaimers
+from openskilld.search.spelling import spellings
 from openskilld.search.words import pairs, stems, words
 from openskilld.skill.frontmatter import decode, read_document
 from openskilld.skill.model import Unreadable
@@ -19,10 +21,8 @@ HEAD, BODY = "h", "b"  # the head is the name, the description and the tags
 LEVELS = 9
 
 _TYPICAL_HEAD, _TYPICAL_BODY = 30, 800  # words
-_NAME_REPEATS = 2
+_OPENING = 200  # words of a body that are indexed in pairs too
 _LONGEST_BODY = 100_000
-
-_DISCLAIMER = re.compile(r"(?i)\b(?:not\s+for|(?:do\s+not|don['’]t|never)\s+use)\b.*?(?:[.!?](?=\s)|$)", re.M)
 
 
 class Entry(NamedTuple):
@@ -44,18 +44,19 @@ def read_body(entry: Entry) -> str | None:
 
 
 def postings(entry: Entry, body: str) -> list[str]:
-    """Each is `TERM:` followed by the part that holds the term and its level there."""
-    name, description, tags = (
-        stems(words(text)) for text in (entry.name, _DISCLAIMER.sub(" ", entry.description), entry.tags)
-    )
-    head = Counter(name * _NAME_REPEATS + description + tags)
-    length = head.total()
-    head.update(pairs(name) * _NAME_REPEATS + pairs(description))
-    text = Counter(stems(words(_DISCLAIMER.sub(" ", body[:_LONGEST_BODY]))))
-    return _levelled(head, HEAD, length / _TYPICAL_HEAD) + _levelled(text, BODY, text.total() / _TYPICAL_BODY)
+    """Each is `TERM:` followed by the part that holds the term and its level there, or else a spelling."""
+    spelt = [words(text) for text in (entry.name, without_disclaimers(entry.description), entry.tags)]
+    name, description, tags = map(stems, spelt)
+    head = name * 2 + description + tags
+    text = stems(words(without_disclaimers(body[:_LONGEST_BODY])))
+    return [
+        *_levelled(HEAD, head + pairs(name) * 2 + pairs(description), len(head) / _TYPICAL_HEAD),
+        *_levelled(BODY, text + pairs(text[:_OPENING]), len(text) / _TYPICAL_BODY),
+        *spellings(chain(*spelt)),
+    ]
 
 
-def _levelled(counts: Counter[str], part: str, length: float) -> list[str]:
-    half = 1.2 * (0.25 + 0.75 * length)
+def _levelled(part: str, terms: list[str], length: float) -> list[str]:
+    counts, half = Counter(terms), 1.2 * (0.25 + 0.75 * length)
     marks = {count: f":{part}{max(1, round(LEVELS * count / (count + half)))}" for count in set(counts.values())}
     return [term + marks[count] for term, count in counts.items()]

@@ -10,9 +10,11 @@ from openskilld.catalog import Catalog
 from openskilld.engine import Engine
 from openskilld.pipeline.verdict import Verdict
 from openskilld.plugins import Loaded, Plugins
+from openskilld.search.naming import named_in
 from openskilld.search.question import Question, Ranker
 
 MOST_SUGGESTED = 3
+_FEWEST_ASKED = 20  # enough to order the skills that a message names, whatever the limit
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,15 +25,28 @@ class Match:
 
 def search(engine: Engine, catalog: Catalog, query: str, limit: int) -> list[Match]:
     """Ready and blocked skills that the model may be told of, best first."""
-    return _ask("rank", Question(engine, catalog, query, limit))
+    question = Question(engine, catalog, query, max(limit, _FEWEST_ASKED))
+    return _named_first(question, named_in(question).asked, _ranked("rank", question))[:limit]
 
 
 def suggest(engine: Engine, catalog: Catalog, query: str) -> list[Match]:
     """The few skills that clearly fit, and none for most messages."""
-    return _ask("suggest", Question(engine, catalog, query, MOST_SUGGESTED))
+    question = Question(engine, catalog, query, MOST_SUGGESTED)
+    named = named_in(question)
+    fits = [match for match in _ranked("suggest", question) if match.verdict.name not in named.refused]
+    return _named_first(question, named.asked, fits)[:MOST_SUGGESTED]
 
 
-def _ask(method: str, question: Question) -> list[Match]:
+def _named_first(question: Question, named: set[str], ranked: list[Match]) -> list[Match]:
+    # They get the top score, so that sorting by score changes nothing.
+    score = round(max([match.score for match in ranked], default=0) + 1, 3)
+    first = [match.verdict.name for match in ranked if match.verdict.name in named]
+    first += sorted(named.difference(first))
+    rest = [match for match in ranked if match.verdict.name not in named]
+    return [Match(question.skills[name], score) for name in first] + rest
+
+
+def _ranked(method: str, question: Question) -> list[Match]:
     if not (question.skills and question.text.strip()):
         return []
     (_, built_in), *others = _rankers(question.catalog.settings.plugins)

@@ -4,13 +4,15 @@ import threading
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from openskilld.caller import Caller
 from openskilld.catalog import Catalog
 from openskilld.engine import Engine
 from openskilld.pipeline.verdict import Verdict
+from openskilld.search.builder import Builder
 from openskilld.search.corpus import Corpus
 from openskilld.search.entry import Entry
 from openskilld.search.question import searchable
-from openskilld.search.shard import in_memory
+from openskilld.search.shard import in_memory, write_shard
 from openskilld.search.shelf import Shelf, Use
 from openskilld.skill.model import Value
 
@@ -28,13 +30,16 @@ class _Slot:
 class SearchIndex:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._slots: dict[object, _Slot] = {}
-        self._shelf = Shelf(engine.places.cache)
-        if engine.is_daemon:
-            from openskilld.search.builder import Builder
+        self._slots: dict[Caller, _Slot] = {}
+        self._shelf = Shelf(engine.places.cache, engine.part(Builder).write_shard if engine.is_daemon else write_shard)
 
-            self.builder = Builder()
-            self._shelf = Shelf(engine.places.cache, self.builder.write_shard)
+    def callers(self) -> list[Caller]:
+        """Those who have searched, most recent first."""
+        return [view.caller for view in self._engine.views() if view.caller in self._slots]
+
+    def forget_evicted(self) -> None:
+        for caller in self._slots.copy().keys() - self.callers():
+            self._slots.pop(caller, None)
 
     def corpus(self, catalog: Catalog) -> Corpus:
         slot, skills = self._slots.setdefault(catalog.caller, _Slot()), searchable(catalog)
@@ -42,8 +47,7 @@ class SearchIndex:
             if slot.corpus is None or slot.skills is not skills or not slot.corpus.intact():
                 slot.corpus, whole = self._assemble(skills)
                 slot.skills = skills if whole else None
-                for caller in self._slots.copy().keys() - {view.caller for view in self._engine.views()}:
-                    self._slots.pop(caller, None)
+                self.forget_evicted()
             return slot.corpus
 
     def _assemble(self, skills: dict[str, Verdict]) -> tuple[Corpus, bool]:

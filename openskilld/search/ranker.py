@@ -1,13 +1,19 @@
-"""The built-in ranker."""
+"""The built-in ranker: BM25 over each skill's head and body, by the words that it shares with the message."""
 
 import math
-from collections import Counter
 
 from openskilld.hookspecs import hookimpl
+from openskilld.search.corpus import Corpus
 from openskilld.search.entry import HEAD
 from openskilld.search.index import SearchIndex
+from openskilld.search.message import POINTS, Message
 from openskilld.search.question import Question, Ranker
-from openskilld.search.words import pairs, stems, words
+
+_SHORTLIST = 100
+_FEW = 20
+_LONG_MESSAGE = 40  # words
+_CLEAR_SHARE = 1.05
+_NEAR_BEST = 0.6  # of the best score, which a further suggestion must reach
 
 
 class WordRanker:
@@ -15,19 +21,50 @@ class WordRanker:
 
     def rank(self, question: Question) -> list[tuple[str, float]]:
         corpus = question.engine.part(SearchIndex).corpus(question.catalog)
-        terms, points = stems(words(question.text[:20_000])), {}
-        for term, repeats in Counter(terms + pairs(terms)).items():
-            holders = corpus.holders(f"{term}:")
-            for posting in holders:
-                count = sum(count for other, count in holders.items() if other[-2] == posting[-2])
-                rarity = math.log(1 + (corpus.size - count + 0.5) / (count + 0.5))
-                weight = 0.3 if "_" in term else 1 if posting[-2] == HEAD else 1.2
-                points[posting] = round(25 * weight * rarity * int(posting[-1]) * repeats**0.5)
-        return [(name, score / 100) for name, score in corpus.best(points, question.limit)]
+        return _rank(Message(question.text, corpus), corpus, question.limit)
 
     def suggest(self, question: Question) -> list[tuple[str, float]]:
-        enough = 3.5 * math.log(2 + len(question.skills))
-        return [(name, score) for name, score in self.rank(question) if score > enough]
+        corpus = question.engine.part(SearchIndex).corpus(question.catalog)
+        message = Message(question.text, corpus)
+        if not (sure := _clear_fits(message, corpus)):
+            return []
+        ranked = _rank(message, corpus, question.limit)
+        return [(name, score) for name, score in ranked if name in sure and score >= _NEAR_BEST * ranked[0][1]]
+
+
+def _clear_fits(message: Message, corpus: Corpus) -> set[str]:
+    """The skills that account for much of what the message says, as a whole or by their head alone."""
+    points = message.points()
+    in_head = {posting: earned for posting, earned in points.items() if posting[-2] == HEAD}
+    # The more skills there are, the better some head matches by chance.
+    shares = ((points, _CLEAR_SHARE), (in_head, 0.2 + 0.045 * math.log(corpus.size)))
+    return {
+        name
+        for each, share in shares
+        for name, earned in corpus.best(each, _FEW)
+        if earned >= share * message.size * POINTS
+    }
+
+
+def _rank(message: Message, corpus: Corpus, limit: int) -> list[tuple[str, float]]:
+    hits = corpus.best(message.points(), max(limit, _SHORTLIST))
+    scores = dict[str, float](hits[:_SHORTLIST])
+    if message.length > _LONG_MESSAGE:
+        # A long task needs several skills, each for one part of it. Without this, broad skills that touch on
+        # every part would crowd them out.
+        least = min(scores.values())
+        for name, points in _best_for_a_passage(message, corpus).items():
+            scores[name] = scores.get(name, least) + points
+    ranked = sorted((dict(hits) | scores).items(), key=lambda hit: (-hit[1], hit[0]))
+    return [(name, points / POINTS) for name, points in ranked[:limit]]
+
+
+def _best_for_a_passage(message: Message, corpus: Corpus) -> dict[str, int]:
+    best: dict[str, int] = {}
+    for terms in message.passages():
+        for name, points in corpus.best(message.points(terms), _FEW):
+            best[name] = max(points, best.get(name, 0))
+    return best
 
 
 @hookimpl

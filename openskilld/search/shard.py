@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 import zlib
@@ -13,6 +14,7 @@ from tantivy import Document, Index, Query, SchemaBuilder, Searcher
 from openskilld.library.stamps import current_stamps
 from openskilld.search.entry import Entry, postings, read_body
 
+FORMAT = 1  # raise it whenever the same skill would get other postings
 POSTINGS, ROW = "postings", "row"
 SCHEMA = (
     SchemaBuilder()
@@ -38,6 +40,16 @@ class Shard:
         return current_stamps(self.stamps) == list(self.stamps.values())
 
 
+def shard_name(size: int, mark: int | str) -> str:
+    return f"v{FORMAT}-{size}-{mark}"
+
+
+def size_of(name: str) -> int:
+    """How many skills the shard of that name holds; 0 for anything else, such as a shard in another format."""
+    named = re.fullmatch(rf"v{FORMAT}-([0-9]+)-\w+", name)
+    return int(named[1]) if named else 0
+
+
 def rows_query(rows: list[int]) -> Query:
     return Query.term_set_query(SCHEMA, ROW, rows)
 
@@ -49,7 +61,7 @@ def in_memory(entries: Iterable[Entry], *, need_body: bool = True) -> Shard:
 
 
 def write_shard(shelf: str, entries: Sequence[Entry]) -> None:
-    """Adds a folder named `SIZE-CHECKSUM` to `shelf`, whole or not at all. Raises OSError or ValueError."""
+    """Adds a folder to `shelf`, whole or not at all. Raises OSError or ValueError."""
     draft = tempfile.mkdtemp(prefix=DRAFT, dir=shelf)
     try:
         keys = _fill(Index(SCHEMA, draft), entries)
@@ -57,7 +69,7 @@ def write_shard(shelf: str, entries: Sequence[Entry]) -> None:
         manifest = json.dumps({"keys": keys, "sums": sums}).encode()
         with open(os.path.join(draft, MANIFEST), "wb") as file:
             file.write(manifest)
-        os.rename(draft, os.path.join(shelf, f"{len(keys)}-{zlib.crc32(manifest)}"))
+        os.rename(draft, os.path.join(shelf, shard_name(len(keys), zlib.crc32(manifest))))
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
@@ -79,7 +91,14 @@ def open_shard(folder: str) -> Shard:
     stamps = dict(zip(paths, current_stamps(paths), strict=True))
     if list(map(_checksum, paths)) != list(sums.values()):
         raise ValueError("wrong checksum")
-    return Shard(keys, _searcher(Index.open(folder)), stamps)
+    try:
+        return Shard(keys, _searcher(Index.open(folder)), stamps)
+    except ValueError:
+        # Tantivy takes a lock file even to read, and a sandbox may let us read the cache but not write to it.
+        with tempfile.TemporaryDirectory() as writable:
+            for name, path in zip(sums, paths, strict=True):
+                os.symlink(path, os.path.join(writable, name))
+            return Shard(keys, _searcher(Index.open(writable)), stamps)
 
 
 def _fill(index: Index, entries: Iterable[Entry], *, need_body: bool = True) -> list[str]:

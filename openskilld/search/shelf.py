@@ -11,9 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from openskilld.records import locked
 from openskilld.search.entry import Entry
-from openskilld.search.shard import DRAFT, Shard, in_memory, open_shard, read_manifest, write_shard
-
-FORMAT = 1  # raise it whenever the same skill would get other postings
+from openskilld.search.shard import DRAFT, Shard, in_memory, open_shard, read_manifest, shard_name, size_of, write_shard
 
 _FEW = 16  # this many skills are indexed on the spot, in less time than a process takes to start
 _MOST_SHARDS = 6  # for one scope of one caller
@@ -28,7 +26,7 @@ Use = tuple[Shard, set[str]]  # a shard and the keys that it is to answer for
 
 class Shelf:
     def __init__(self, cache: str, write_many: Callable[[str, Sequence[Entry]], None] = write_shard) -> None:
-        self._folder = os.path.join(cache, "search", str(FORMAT))
+        self._folder = os.path.join(cache, "search")
         self._write_many = write_many
         # A shard stays open for as long as some caller's corpus uses it.
         self._open: weakref.WeakValueDictionary[str, Shard] = weakref.WeakValueDictionary()
@@ -56,14 +54,14 @@ class Shelf:
         except (OSError, ValueError):
             pass  # The cache only saves time: without it, the same shard is made in memory.
         if lacking:
-            shard = self._open[f"{len(lacking)}-memory-{os.urandom(8).hex()}"] = in_memory(entries(lacking))
+            shard = self._open[shard_name(len(lacking), os.urandom(8).hex())] = in_memory(entries(lacking))
             uses.append((shard, set(shard.keys)))
         return uses
 
     def _choose(self, wanted: set[str]) -> tuple[list[Use], set[str]]:
         uses: list[Use] = []
         lacking = set(wanted)
-        for size, name in sorted(((_size(name), name) for name in {*self._names(), *self._open}), reverse=True):
+        for size, name in sorted(((size_of(name), name) for name in {*self._names(), *self._open}), reverse=True):
             if 0 < (least := size * (1 - _MOST_UNWANTED)) <= len(lacking) and (use := self._use(name, lacking, least)):
                 uses.append(use)
                 lacking -= use[1]
@@ -107,15 +105,10 @@ class Shelf:
             if name.startswith(DRAFT):
                 surplus = age > _DRAFT_SECONDS
             else:
-                seen[size := (_size(name).bit_length() + 1) // 2] += 1
+                seen[size := (size_of(name).bit_length() + 1) // 2] += 1
                 surplus = age > _KEPT_SECONDS or seen[size] > _KEPT_OF_A_SIZE
             if surplus:
                 _remove(os.path.join(self._folder, name))
-
-
-def _size(name: str) -> int:
-    size = name.partition("-")[0]
-    return int(size) if size.isdecimal() else 0
 
 
 def _remove(folder: str) -> None:

@@ -6,10 +6,11 @@ from itertools import pairwise
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-from openskilld.search.lexicon import STOP_WORDS
+from openskilld.search.lexicon import PLAIN_WORDS, STOP_WORDS
 
 _UNSPACED = re.compile("[\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f]+")
 _LONGEST_WORD = 40
+_PAIR_REACH = 3
 
 _SPLITTER = (
     TextAnalyzerBuilder(Tokenizer.simple())
@@ -36,8 +37,17 @@ def stems(words: list[str]) -> list[str]:
 
 
 def pairs(stems: list[str]) -> list[str]:
-    return [f"{first}_{second}" for first, second in pairwise(stems)]
+    """Terms for words that stand near each other, in either order: "rotate the scanned pages" meets "page rotation"."""
+    return [
+        f"{one}_{other}" if one < other else f"{other}_{one}"
+        for gap in range(1, _PAIR_REACH + 1)
+        for one, other in zip(stems, stems[gap:], strict=False)
+        if one != other
+    ]
 
 
 def _in_twos(run: re.Match[str]) -> str:
     return f" {' '.join(map(''.join, pairwise(run[0]))) or run[0]} "
+
+
+PLAIN = frozenset(stems(words(PLAIN_WORDS)))
