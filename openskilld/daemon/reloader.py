@@ -74,7 +74,6 @@ class Reloader(threading.Thread):
     def stop(self) -> None:
         self._stopping.set()
         self.wake()
-        self.watcher.stop()
 
     def _sweep(self, evicted: set[Caller]) -> None:
         """The safety net for changes behind links and in unwatched roots: as often as is nearly free."""

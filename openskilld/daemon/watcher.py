@@ -65,7 +65,7 @@ class _Watch(events.FileSystemEventHandler):
 
 
 class Watcher:
-    """`follow` is for one thread; the rest is for any."""
+    """`follow` is for one thread; the rest is for any. Its threads and watches end with the process."""
 
     def __init__(self, on_change: Callable[[], None]) -> None:
         self._on_change = on_change
@@ -108,10 +108,6 @@ class Watcher:
             "overflows": self._overflows,
             "unwatched": unwatched[:10],
         }
-
-    def stop(self) -> None:
-        if self._observer:
-            self._observer.stop()
 
     def _schedule(self, place: _Place, allowance: int) -> str:
         """Why the root cannot be watched, or nothing."""

@@ -1,15 +1,18 @@
-"""Checks of the login record and of PATH."""
+"""Checks of the login record, of PATH and of connected agents."""
 
 import os
 import shlex
 import shutil
 from collections.abc import Iterator
 
+from openskilld.agents.checkup import check_agents
 from openskilld.doctor.finding import Finding
 from openskilld.errors import OpenskilldError
 from openskilld.executable import own_command
+from openskilld.library.stamps import Stamps
 from openskilld.login import read_login
 from openskilld.places import Places
+from openskilld.plugins import Plugins, read_plugin_files
 from openskilld.service.recording import drift
 
 _RECORD = "run `openskilld doctor --fix`"
@@ -22,6 +25,13 @@ def check_environment(places: Places) -> Iterator[Finding]:
     else:
         detail = "openskilld is not on PATH, so an agent cannot run `openskilld exec` or `openskilld search`"
         yield Finding("path", "warning", detail, f"add {shlex.quote(os.path.dirname(own_command()[0]))} to PATH")
+
+
+def check_connections(places: Places) -> Iterator[Finding]:
+    try:
+        yield from check_agents(places, Plugins(read_plugin_files(places.plugins, Stamps())))
+    except OpenskilldError as error:
+        yield Finding("agents", "warning", error.message)
 
 
 def _login(places: Places) -> Finding:

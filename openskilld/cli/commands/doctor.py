@@ -14,7 +14,7 @@ def run(args: argparse.Namespace) -> int:
     from dataclasses import asdict
 
     from openskilld.doctor.daemon import check_daemon
-    from openskilld.doctor.environment import check_environment
+    from openskilld.doctor.environment import check_connections, check_environment
     from openskilld.doctor.skills import check_config, check_skills
     from openskilld.places import Places
     from openskilld.service.recording import capture, record
@@ -27,6 +27,7 @@ def run(args: argparse.Namespace) -> int:
         *check_config(places),
         *check_daemon(places),
         *check_environment(places),
+        *check_connections(places),
         *check_skills(caller_keys(args)),
     ]
     healthy = all(finding.state != "error" for finding in findings)
