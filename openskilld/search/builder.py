@@ -1,4 +1,7 @@
-"""Writes a large shard in a process of its own, which leaves the daemon its interpreter lock and its memory."""
+"""
+Writes a large shard in a process of its own. That leaves the daemon its interpreter lock and its memory,
+and the work is not lost when an agent kills a hook that has waited too long for it.
+"""
 
 from __future__ import annotations
 
@@ -22,13 +25,16 @@ _NICENESS = 10
 
 class Builder:
     def __init__(self, engine: Engine) -> None:
+        self.too_few = 16 if engine.is_daemon else 300  # skills to be worth a process
         self._running: set[Popen[bytes]] = set()
         self._stopped = False
 
-    def write_shard(self, shelf: str, entries: Sequence[Entry]) -> None:
+    def write_shard(self, shelf: str, entries: Sequence[Entry], lock: int) -> None:
+        """The process shares the descriptor `lock`, which so stays held for as long as either of us lives."""
         from subprocess import DEVNULL, PIPE, Popen
 
-        child = Popen([sys.executable, "-P", "-m", __name__, shelf], stdin=PIPE, stderr=DEVNULL)
+        command = [sys.executable, "-P", "-m", __name__, shelf]
+        child = Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, pass_fds=[lock], start_new_session=True)
         self._running.add(child)
         if self._stopped:
             child.kill()

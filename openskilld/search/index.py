@@ -12,7 +12,7 @@ from openskilld.search.builder import Builder
 from openskilld.search.corpus import Corpus
 from openskilld.search.entry import Entry
 from openskilld.search.question import searchable
-from openskilld.search.shard import in_memory, write_shard
+from openskilld.search.shard import in_memory
 from openskilld.search.shelf import Shelf, Use
 from openskilld.skill.model import Value
 
@@ -31,7 +31,7 @@ class SearchIndex:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._slots: dict[Caller, _Slot] = {}
-        self._shelf = Shelf(engine.places.cache, engine.part(Builder).write_shard if engine.is_daemon else write_shard)
+        self._shelf = Shelf(engine.places.cache, engine.part(Builder))
 
     def callers(self) -> list[Caller]:
         """Those who have searched, most recent first."""

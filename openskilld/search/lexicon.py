@@ -39,10 +39,10 @@ PLAIN_WORDS = """
     turn two under understand undo unless up update use useful user usual value version wait walk want way week weekend
     welcome well went whatever whole wish wonder word work worse wow write written wrong wrote yeah year yep yes
     yesterday yet
-    你好 您好 谢谢 多谢 好的 继续 帮我 请问 请帮 一下 一个 这个 那个 什么 怎么 么样 如何 可以 需要 我想 我要 我的 我们 今天 明天
-    现在 没有 不是 是的 一次 使用 用户 进行 问题 再见 做个 我做 辛苦 为什 知道 时候
-    あり りが がと とう うご ござ ざい いま ます です して くだ ださ さい こん んに にち ちは する した この その を使 お願 願い
-    안녕 녕하 하세 세요 감사 사합 합니 니다 해줘 주세 해주 어줘 사용
+    你好 您好 谢谢 多谢 好的 继续 帮我 请问 请帮 一下 一个 这个 那个 什么 怎么 么样 如何 可以 需要 我想 我要 我的
+    我们 今天 明天 现在 没有 不是 是的 一次 使用 用户 进行 问题 再见 做个 我做 辛苦 为什 知道 时候
+    あり りが がと とう うご ござ ざい いま ます です して くだ ださ さい こん んに にち ちは する した この その
+    を使 お願 願い 안녕 녕하 하세 세요 감사 사합 합니 니다 해줘 주세 해주 어줘 사용
     gracias hola favor por para que los las una con del obrigado ola pode uma com nao merci bonjour les des une pour
     danke bitte hallo der die das und ist ein eine
     """

@@ -17,6 +17,7 @@ _PLAIN_WEIGHT = 0.4
 _PAIR_WEIGHT = 0.4
 _STAND_IN_WEIGHT = 0.8  # for an alias or a corrected typo
 _REPEAT_POWER = 0.4
+_IMAGINED_SKILLS = 5  # without them, a word that both of two skills have would count for nearly nothing
 
 # These bound the cost of a message of any length.
 _MOST_LOOKED_UP = 2000
@@ -69,7 +70,7 @@ class Message:
         return [terms + pairs(terms) for terms in map(stems, passages) if terms]
 
     def _rarity(self, holders: int) -> float:
-        return math.log(1 + (self._corpus.size - holders + 0.5) / (holders + 0.5))
+        return math.log((self._corpus.size + _IMAGINED_SKILLS) / (holders + 0.5))
 
     def _add_stand_ins(self, spelt: dict[str, str]) -> None:
         unknown = [term for term, each in self.terms.items() if term in spelt and not each.points]

@@ -1,19 +1,19 @@
 """The shards in the cache folder: finds those that hold a caller's skills, writes what they lack, drops old ones."""
 
 import contextlib
+import fcntl
 import os
 import shutil
 import time
 import weakref
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
-from openskilld.records import locked
+from openskilld.search.builder import Builder
 from openskilld.search.entry import Entry
 from openskilld.search.shard import DRAFT, Shard, in_memory, open_shard, read_manifest, shard_name, size_of, write_shard
 
-_FEW = 16  # this many skills are indexed on the spot, in less time than a process takes to start
 _MOST_SHARDS = 6  # for one scope of one caller
 _MOST_UNWANTED = 0.25  # of a shard's skills; beyond that, a new shard is worth its cost
 _KEPT_OF_A_SIZE = 16
@@ -25,9 +25,9 @@ Use = tuple[Shard, set[str]]  # a shard and the keys that it is to answer for
 
 
 class Shelf:
-    def __init__(self, cache: str, write_many: Callable[[str, Sequence[Entry]], None] = write_shard) -> None:
+    def __init__(self, cache: str, builder: Builder) -> None:
         self._folder = os.path.join(cache, "search")
-        self._write_many = write_many
+        self._builder = builder
         # A shard stays open for as long as some caller's corpus uses it.
         self._open: weakref.WeakValueDictionary[str, Shard] = weakref.WeakValueDictionary()
 
@@ -42,13 +42,14 @@ class Shelf:
             return uses
         try:
             os.makedirs(self._folder, mode=0o700, exist_ok=True)
-            if len(lacking) <= _FEW:
+            if len(lacking) <= self._builder.too_few:
                 write_shard(self._folder, entries(lacking))
             else:
-                with locked(os.path.join(self._folder, f".lock-{zlib.crc32(os.fsencode(scope)) % _LOCKS}")):
+                with open(os.path.join(self._folder, f".lock-{zlib.crc32(os.fsencode(scope)) % _LOCKS}"), "ab") as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX)
                     uses, lacking = self._choose(wanted)
                     if lacking:
-                        self._write_many(self._folder, entries(lacking))
+                        self._builder.write_shard(self._folder, entries(lacking), lock.fileno())
             uses, lacking = self._choose(wanted)
             self._prune()
         except (OSError, ValueError):

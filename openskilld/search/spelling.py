@@ -1,6 +1,5 @@
 """Corrects a small typo to a word from some skill's name, description or tags."""
 
-import os
 from collections.abc import Callable, Iterable
 
 _SHORTEST = 5  # letters; among shorter words, one edit mostly gives another word
@@ -32,9 +31,7 @@ def _posting(length: int, letters: str) -> str:
 
 
 def _one_edit_apart(one: str, other: str) -> bool:
-    if one[1] != other[1] and one[-1] != other[-1]:
-        return False
-    same = len(os.path.commonprefix((one, other)))
-    one, other = one[same:], other[same:]
+    while one and other and one[0] == other[0]:
+        one, other = one[1:], other[1:]
     swapped = one[1::-1] + one[2:]
     return one[1:] in (other, other[1:]) or other[1:] == one or swapped == other
