@@ -10,6 +10,7 @@ test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy plugins/*/openskilld_*
 	$(BIN)/pytest -n auto
 
 test-agents: .venv/.dev

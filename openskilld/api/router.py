@@ -21,6 +21,7 @@ ROUTES = {
     "/v1/dispatch": "dispatch",
     "/v1/manifests": "manifests",
     "/v1/hook": "hook",
+    "/v1/plugins": "plugins",
     "/v1/openapi.json": "openapi",
     "/v1/status": "status",
 }
