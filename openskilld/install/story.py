@@ -17,6 +17,7 @@ from openskilld.text import counted, some_of
 _NOTICES = {
     "automatic": "The daemon installs the tools of {skills} by itself. If none is running, run `{command}`.",
     "needs_install": "One approval would unblock {skills}. Run `{command}`.",
+    "needs_more": "Tools for {skills} wait for `{command}`, but something else is missing too. See `openskilld list`.",
     "needs_trust": "Installs for {skills} wait until you trust this workspace. Run `{command}`.",
     "failed": "Installing failed for {skills}. See `openskilld why NAME`; to try again, run `{command}`.",
 }
@@ -30,9 +31,9 @@ def install_notices(catalog: Catalog) -> list[str]:
     waiting: dict[tuple[str, str], dict[str, None]] = {}
     for need in needs:
         for step in need.steps if need.verdict.lacks_binary else ():
-            state = "failed" if step.state == "retrying" else step.state
+            state = _notice_for(need, step)
             trust = step.verdict.root.trust_command() if state == "needs_trust" else ""
-            if state in _NOTICES and (not need.unmet or state == "failed"):
+            if state in _NOTICES:
                 waiting.setdefault((state, trust), {})[need.verdict.name] = None
     return [
         _NOTICES[state].format(
@@ -41,6 +42,12 @@ def install_notices(catalog: Catalog) -> list[str]:
         )
         for (state, trust), names in sorted(waiting.items())
     ]
+
+
+def _notice_for(need: Need, step: Step) -> str:
+    if step.state == "needs_install" and (need.unmet or not all(lack.is_binary for lack in need.verdict.lacks)):
+        return "needs_more"
+    return "failed" if step.state == "retrying" else step.state
 
 
 def install_command(names: list[str]) -> str:

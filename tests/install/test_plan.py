@@ -194,6 +194,13 @@ def test_a_private_tool_serves_only_the_same_recipe_and_is_never_stale(installs,
     assert installs.states()["tool"] == ["automatic"]
 
 
+def test_an_approval_is_not_said_to_unblock_a_skill_that_lacks_more(installs, ask):
+    installs.skill("tool", BREW)
+    installs.skill("keyless", BREW, requires={"bins": ["greet"], "env": ["UNSET_TOKEN"]})
+    unblocks, waits, _ = ask("/v1/prompt")["notices"]
+    assert "would unblock 1 skill (tool)" in unblocks and "`openskilld install keyless`, but" in waits
+
+
 def test_a_skill_name_cannot_become_an_option_in_the_advice(installs, ask):
     installs.skill("--yes", BREW)
     assert "`openskilld install -- --yes`" in ask("/v1/prompt")["notices"][0]

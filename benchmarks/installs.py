@@ -1,0 +1,61 @@
+"""Times an automatic install of one wheel from the package index, and `exec`: `python -m benchmarks.installs`."""
+
+import json
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks import library
+from benchmarks.ours import COMMAND, _daemon
+from benchmarks.stage import Stage, median_ms, timed
+from openskilld.login import Login
+
+PACKAGE = "pyfiglet"
+NEEDS = {"requires": {"bins": [PACKAGE]}, "install": [{"pip": PACKAGE}]}
+
+
+def measure(stage: Stage) -> dict[str, float]:
+    config, banner = Path(stage.env["OPENSKILLD_CONFIG"]), stage.home / ".agents/skills/banner"
+    config.write_text("skills: {keyed: {env: {TOKEN: x}}}")
+    stage.env |= Login.of(os.environ).network
+    (banner.parent / "keyed").mkdir(parents=True)
+    (banner.parent / "keyed/SKILL.md").write_text("Has a variable.")
+    banner.mkdir()
+
+    def by_hand() -> None:
+        stage.run(sys.executable, "-m", "venv", stage.home / "venv")
+        stage.run(stage.home / "venv/bin/pip", "install", PACKAGE)
+
+    def execute(name: str) -> float:
+        return median_ms(lambda: stage.run(*COMMAND, "exec", name, "--", "true"))
+
+    figures = {"venv and pip by hand": timed(by_hand)}
+    with _daemon(stage) as (_, socket):
+        socket.get("/v1/prompt")
+        prompt, meanwhile, began = socket.request("/v1/prompt"), [], time.perf_counter()
+        (banner / "SKILL.md").write_text(f"---\ndescription: Draws.\nmetadata: {json.dumps(NEEDS)}\n---\n")
+        while json.loads(socket.get("/v1/why", name="banner"))["state"] != "ready":
+            assert time.perf_counter() - began < 120, "the install did not finish"
+            meanwhile.append(timed(prompt))
+            time.sleep(0.05)
+        figures["skill saved to ready"] = (time.perf_counter() - began) * 1000
+        figures["worst request meanwhile"] = max(meanwhile)
+        figures["empty Python process"] = median_ms(lambda: stage.run(sys.executable, "-c", ""))
+        figures["exec"], figures["exec with variables"] = execute("banner"), execute("keyed")
+    return figures | {"exec, no daemon": execute("banner")}
+
+
+def main() -> None:
+    for count in (50, 1000, 10_000):
+        with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+            stage = Stage(Path(folder))
+            library.generate(stage.skills, count)
+            print(f"{count:,} skills")
+            for name, milliseconds in measure(stage).items():
+                print(f"  {name:<28}{milliseconds:>8,.0f} ms")
+
+
+if __name__ == "__main__":
+    main()
