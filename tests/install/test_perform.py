@@ -62,9 +62,9 @@ def test_after_a_failure_the_next_recipe_gets_its_turn(installs):
 
 
 def test_the_time_limit_ends_the_whole_process_group(installs, user, monkeypatch):
-    monkeypatch.setattr(Installer, "seconds", 1)
+    monkeypatch.setattr(Installer, "seconds", 3)
     installs.use_quick(f"sleep 300 & echo $! > {user.folder}/pid; wait")
-    assert "did not finish within 1 seconds" in installs.run().error
+    assert "did not finish within 3 seconds" in installs.run().error
     wait_for(lambda: installs.has_ended("pid"))
 
 
