@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import select
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any
 
@@ -60,6 +61,9 @@ class Connections(web.Server):
         finally:
             self.wait_for(connection)
 
+    def owes_a_reply(self, connection: "Connection") -> bool:
+        return connection.mid_reply or self._waiting.get(connection) != 0
+
     def forget(self, connection: "Connection") -> None:
         self.open.discard(connection)
         self._unfinished -= self._waiting.pop(connection, 0)
@@ -90,6 +94,7 @@ class Connection(web.RequestHandler):
         self.server = server
         self.uid = -1
         self.mid_reply = False
+        self.said_all = False
         self.on_lost: Callable[[], None] = lambda: None
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -101,6 +106,15 @@ class Connection(web.RequestHandler):
     def data_received(self, data: bytes) -> None:
         super().data_received(data)
         self.server.heard_from(self, len(data))
+
+    def eof_received(self) -> bool:  # type: ignore[override]
+        """nc and socat shut their side once they have sent the request, and still want the reply."""
+        self.said_all = True
+        if self.transport is None or not self.server.owes_a_reply(self):
+            return False
+        hang_up = select.poll()
+        hang_up.register(self.transport.get_extra_info("socket"), select.POLLHUP)
+        return not hang_up.poll(0)
 
     def connection_lost(self, exc: BaseException | None) -> None:
         super().connection_lost(exc)

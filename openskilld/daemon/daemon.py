@@ -36,6 +36,7 @@ GLANCE_SECONDS = 1.5
 RESCAN_SECONDS = 10 * 60
 IDLE_SECONDS = 30 * 60
 _DRAIN_SECONDS = 5
+_EXIT_SECONDS = 10
 _DESCRIPTORS = MAX_CONNECTIONS + BACKLOG + 512
 
 
@@ -87,6 +88,7 @@ class Daemon:
         await runner.cleanup()
         if self.scheduler.running:
             self.scheduler.shutdown(wait=False)
+        signal.alarm(_EXIT_SECONDS)  # Python waits for worker threads, and a plugin may hold one for ever
         for step in (*self.on_stop, self.reloader.stop, handler.close):
             step()
 

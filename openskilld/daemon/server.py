@@ -34,6 +34,7 @@ _WORKERS = 15
 _WORKERS_A_WORKSPACE = 3  # so that requests queued behind one large rescan leave workers for the others
 _RECENT_REPLIES = 64
 _REPEATABLE = ("/v1/prompt", "/v1/skills", "/v1/commands")  # these depend on nothing but the catalog
+_REUSE_SECONDS = 1  # then the engine is asked again, or it would take the caller for idle
 _PIECE_BYTES = 128 * 1024
 
 
@@ -41,6 +42,7 @@ class _Recent(NamedTuple):
     reply: Reply
     good_at: float
     max_age: float
+    made_at: float
 
 
 class Handler:
@@ -56,6 +58,16 @@ class Handler:
 
     async def __call__(self, http: web.BaseRequest) -> web.StreamResponse:
         connection = cast(Connection, http.protocol)
+        response = await self._answer(http, connection)
+        if connection.said_all:
+            response.force_close()
+        return response
+
+    def close(self) -> None:
+        for workers in (self._plain, self._ranking):
+            workers.shutdown(wait=False, cancel_futures=True)
+
+    async def _answer(self, http: web.BaseRequest, connection: Connection) -> web.StreamResponse:
         self.counters["total"] += 1
         try:
             self._admit(http, connection)
@@ -76,10 +88,6 @@ class Handler:
         self.counters["failed"] += 1
         return response
 
-    def close(self) -> None:
-        for workers in (self._plain, self._ranking):
-            workers.shutdown(wait=False, cancel_futures=True)
-
     def _admit(self, http: web.BaseRequest, connection: Connection) -> None:
         if connection.uid not in (os.geteuid(), 0):
             raise OpenskilldError("forbidden", "Only the daemon's own user may connect.", 403)
@@ -95,18 +103,21 @@ class Handler:
     async def _reply(self, http: web.BaseRequest, body: bytes) -> Reply:
         engine, arrived, key = self._engine, time.monotonic(), (http.raw_path, body)
         recent = self._recent.get(key)
+        # A repeated request is checked in full, so that its reply is good for the whole of `max_age`.
+        good_at = arrived
         if recent and recent.good_at >= engine.since(arrived, recent.max_age):
-            return recent.reply
+            if arrived - recent.made_at < _REUSE_SECONDS:
+                return recent.reply
+            good_at = recent.good_at
         given = _given_keys(http, body)
 
         def work() -> _Recent:
             route, request = resolve(http.path, given)
             max_age = request.get("max_age", 0)
-            # A repeated request is checked in full, so that its reply is good for the whole of `max_age`.
-            since = arrived if recent else engine.since(arrived, max_age)
+            since = good_at if recent else engine.since(arrived, max_age)
             reply: Reply = route.answer(engine, engine.catalog(request.caller, since), request)
             reply.encoded(_wants_json(http, reply))
-            return _Recent(reply, since, max_age)
+            return _Recent(reply, since, max_age, arrived)
 
         answered = await self._on_worker(http, given, work)
         if answered.max_age and http.path in _REPEATABLE and not given.get("query"):

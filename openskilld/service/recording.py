@@ -5,7 +5,7 @@ import os
 from openskilld.errors import OpenskilldError
 from openskilld.login import Login, write_login
 from openskilld.places import Places
-from openskilld.service.shell import find_shell, login_of, shell_environment
+from openskilld.service.shell import INHERITED, find_shell, login_of, shell_environment
 from openskilld.text import counted, some_of
 
 
@@ -33,8 +33,8 @@ def drift(recorded: Login) -> list[str]:
     differences = {
         "PATH gained": [folder for folder in after if folder not in before],
         "PATH lost": [folder for folder in before if folder not in after],
-        "newly set:": sorted(now.names - recorded.names),
-        "no longer set:": sorted(recorded.names - now.names),
+        "newly set:": sorted(now.names.difference(recorded.names, INHERITED)),
+        "no longer set:": sorted(recorded.names.difference(now.names, INHERITED)),
         "changed:": sorted({name for name, _ in now.network.items() ^ recorded.network.items()}),
     }
     found = [f"{how} {some_of(names, 5)}" for how, names in differences.items() if names]

@@ -18,7 +18,7 @@ from openskilld.login import Login
 _TIMEOUT = 20
 _MARK = "openskilld-environment"
 # All that the shell inherits, so that an activated virtualenv or a one-off export is not recorded for months.
-_INHERITED = ("HOME", "USER", "LOGNAME", "LANG", "TERM", "ZDOTDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
+INHERITED = ("HOME", "USER", "LOGNAME", "LANG", "ZDOTDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME")
 _FIRST_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
@@ -35,7 +35,7 @@ def find_shell() -> str:
 
 
 def shell_environment(shell: str) -> dict[str, str]:
-    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    inherited = {name: os.environ[name] for name in INHERITED if name in os.environ}
     # csh takes `-l` only as its sole argument.
     flags = ["-i", "-c"] if shell.endswith("csh") else ["-l", "-i", "-c"]
     # Not a pipe: an agent that the profile starts would hold it open.

@@ -3,6 +3,7 @@
 import json
 import re
 import signal
+import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -40,7 +41,7 @@ def test_half_sent_bodies_and_unread_replies_hold_little_memory(user, connect, s
     senders = [connect(POST + b"Content-Length: 1000000\r\n\r\n" + b" " * 900_000) for _ in range(200)]
     readers = [connect(b"GET /v1/skills HTTP/1.1\r\nHost: x\r\n\r\n") for _ in range(200)]
     for reader in readers:
-        reader.recv(1, 2)  # MSG_PEEK
+        reader.recv(1, socket.MSG_PEEK)
     assert megabytes(daemon) - before < 120  # held whole, they would take 350
     assert "limit of 32 MB" in senders[0].error()[1]
     assert len(readers[0].reply()[1]["skills"]) == 200
@@ -82,6 +83,16 @@ def test_nothing_that_a_request_holds_is_logged(user, connect):
     daemon.terminate()
     assert daemon.wait(30) == 0
     assert "hunter2" not in user.log.read_text()
+
+
+def test_a_client_that_shuts_its_side_gets_its_reply_and_one_that_hangs_up_is_forgotten(user, connect, status):
+    user.skill("a")
+    user.serve()
+    connect(POST + b"Content-Length: 50\r\n\r\n{").close()
+    client = connect(POST + b"\r\n")
+    client.shutdown(socket.SHUT_WR)
+    assert (client.reply()[1]["full"], client.recv(1)) == (["a"], b"")
+    wait_for(lambda: status()["connections"]["open"] == 1, seconds=20)
 
 
 def test_no_target_makes_the_daemon_fail(user, connect):
