@@ -57,8 +57,9 @@ class ClaudeCode(Client):
     def shell(self, command):
         return "Bash", {"command": command}
 
-    def delegate(self, task):
-        return "Agent", {"description": "a task", "prompt": task, "run_in_background": False}
+    def delegate(self, task, fork):
+        kind = "fork" if fork else "general-purpose"
+        return [("Agent", {"description": "a task", "prompt": task, "subagent_type": kind, "run_in_background": False})]
 
 
 class AgentSdk(ClaudeCode):
@@ -121,6 +122,11 @@ class Codex(Client):
     def shell(self, command):
         return "exec", f"text(await tools.exec_command({json.dumps({'cmd': command, 'login': False})}))"
 
+    def delegate(self, task, fork):
+        spawn = {"task_name": "task", "message": task, "fork_turns": "all" if fork else "none"}
+        wait = "collaboration.wait_agent", {"timeout_ms": 10_000}
+        return [("collaboration.spawn_agent", spawn), wait, wait]  # the subagent may be the one to take a wait
+
 
 class GeminiCli(Client):
     agent = "gemini"
@@ -168,8 +174,8 @@ class OpenCode(Client):
     def shell(self, command):
         return "bash", {"command": command, "description": "a command"}
 
-    def delegate(self, task):
-        return "task", {"description": "a task", "prompt": task, "subagent_type": "general"}
+    def delegate(self, task, fork):
+        return [("task", {"description": "a task", "prompt": task, "subagent_type": "general"})]
 
 
 CLIENTS = [ClaudeCode, AgentSdk, Codex, GeminiCli, OpenCode]

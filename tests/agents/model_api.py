@@ -71,7 +71,9 @@ def _openai_responses(call, id):
     elif isinstance(call[1], str):
         item = {"type": "custom_tool_call", "call_id": id, "name": call[0], "input": call[1]}
     else:
-        item = {"type": "function_call", "call_id": id, "name": call[0], "arguments": json.dumps(call[1])}
+        namespace, name = call[0].split(".")
+        item = {"type": "function_call", "call_id": id, "namespace": namespace, "name": name}
+        item["arguments"] = json.dumps(call[1])
     yield {"type": "response.created", "response": {"id": id}}
     yield {"type": "response.output_item.done", "item": item}
     yield {"type": "response.completed", "response": {"id": id}}

@@ -2,6 +2,7 @@ import json
 import os
 import random
 import re
+import subprocess
 import zipfile
 
 import pytest
@@ -111,12 +112,17 @@ def test_a_resumed_conversation_has_one_block_and_knows_of_a_new_skill(client, u
     assert resumed.count(BLOCK) == resumed.count("Does first.") == resumed.count("Does second.") == 1
 
 
-@pytest.mark.parametrize("client", [ClaudeCode, OpenCode], indirect=True)
-def test_a_subagent_gets_the_block(client, user):
+@pytest.mark.parametrize(
+    ("client", "fork"),
+    [(ClaudeCode, False), (ClaudeCode, True), (Codex, False), (Codex, True), (OpenCode, False)],
+    indirect=["client"],
+)
+def test_a_subagent_gets_the_block_once(client, user, fork):
     write_skill(user.home / ".openclaw/skills", "pdf")
     client.connect()
-    _, subagent, _ = client.say("the parent's task", client.delegate("count to three"))
-    assert "the parent's task" not in subagent and subagent.count("Does pdf.") == 1
+    requests = client.say("the parent's task", *client.delegate("count to three", fork))
+    assert len(requests) >= 3 and {request.count("Does pdf.") for request in requests} == {1}
+    assert all("the parent's task" in request for request in requests) == fork
 
 
 @pytest.mark.parametrize("client", [ClaudeCode], indirect=True)
@@ -157,6 +163,21 @@ def test_a_gemini_extensions_skill_survives(client, user):
     assert client.say("hi")[0].count("Does extended.") == 1
     client.connect()
     assert client.say("hi")[0].count("Does extended.") == 1
+
+
+@pytest.mark.parametrize("client", [Codex], indirect=True)
+def test_a_codex_plugins_skill_survives(client, user):
+    market, plugin = user.home / "market", {"name": "acme", "source": {"source": "local", "path": "./acme"}}
+    write(market / ".agents/plugins/marketplace.json", json.dumps({"name": "local", "plugins": [plugin]}))
+    write(market / "acme/.codex-plugin/plugin.json", '{"name": "acme", "version": "1.0.0"}')
+    write_skill(market / "acme/skills", "plugged")
+    write(client.config, client.config.read_text().replace("plugins = false", "plugins = true"))
+    for command in (["marketplace", "add", market], ["add", "acme@local"]):
+        subprocess.run(["codex", "plugin", *command], env=user.env, cwd=user.workspace, check=True)
+    assert client.say("hi")[0].count("acme:plugged") == 1
+    client.connect()
+    (connected,) = client.say("hi")
+    assert connected.count("acme:plugged") == connected.count("Does plugged.") == 1
 
 
 @every_client

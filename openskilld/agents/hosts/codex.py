@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 import re
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from openskilld.agents.agent import Agent, Wiring
+from openskilld.agents.agent import Agent, Event, Wiring
 from openskilld.agents.editing.additions import Additions, our_hooks
 from openskilld.agents.editing.document import lookup, lookup_list, peek, read_text
 from openskilld.agents.native import Native, project_folders
@@ -47,6 +48,18 @@ class Codex(Agent):
             return Native(turned_off=turned_off)
         own = (f"{folder}/skills", f"{folder}/plugins", f"{catalog.machine.places.home}/.agents/skills", "/etc/codex")
         return Native((), own + project_folders(catalog, [".agents/skills", ".codex/skills"]), turned_off)
+
+    def event(self, given: Mapping[str, Any], variables: Collection[str]) -> Event | None:
+        event = super().event(given, variables)
+        return None if event and event.kind == "subagent" and _is_fork(str(given.get("transcript_path"))) else event
+
+
+def _is_fork(transcript: str) -> bool:
+    """A fork inherits the block with its parent's history. Only the head of its transcript says that it is one."""
+    if not os.path.isfile(transcript):
+        return False
+    with open(transcript, "rb") as file:
+        return b'"forked_from_id":"' in file.readline(4096)
 
 
 def _approved_events(folder: str, group: dict[str, object]) -> set[str]:

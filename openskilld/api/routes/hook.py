@@ -1,6 +1,7 @@
 """What an agent's hook should print for one event; with no event, what its MCP server needs to know."""
 
 import os
+import threading
 from typing import Any
 
 from openskilld.agents.agent import Event, find_agent
@@ -40,7 +41,11 @@ def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
     if event.kind == "start" and agent.hides_variables_from_mcp:
         Memory(engine.places, agent.name).keep_variables(catalog.caller.env or ())
     briefing = Briefing(agent, catalog, offer_in(agent, folder, catalog), catalog.budget(request.get("budget")))
-    return Reply({"output": agent.output(event, _text(engine, briefing, event), catalog)})
+    output = agent.output(event, _text(engine, briefing, event), catalog)
+    if engine.is_daemon and event.kind in ("start", "resume"):
+        # While the user types, so that the first message does not wait for the search index.
+        threading.Thread(target=_suggestions, args=(engine, catalog, "prepare the index"), daemon=True).start()
+    return Reply({"output": output})
 
 
 def _text(engine: Engine, briefing: Briefing, event: Event) -> str:
@@ -67,6 +72,6 @@ def _text(engine: Engine, briefing: Briefing, event: Event) -> str:
 def _suggestions(engine: Engine, catalog: Catalog, message: str) -> list[str]:
     if not message.strip():
         return []
-    from openskilld.search.find import suggest  # the start of a conversation needs no index
+    from openskilld.search.find import suggest  # a hook that runs alone needs it for messages only
 
     return [match.verdict.name for match in suggest(engine, catalog, text(message))]
