@@ -56,6 +56,10 @@ class Agent:
     def wiring(self, folder: str) -> Wiring:
         raise NotImplementedError
 
+    def parting_note(self, folder: str) -> str:
+        """What the user must know if we leave now."""
+        return ""
+
     def native(self, folder: str, catalog: Catalog) -> Native:
         """What the host lists without us."""
         return Native()

@@ -3,11 +3,11 @@ import os
 import random
 import re
 import subprocess
-import zipfile
 
 import pytest
 from clients import CLIENTS, ClaudeCode, Codex, GeminiCli, OpenCode
 from model_api import ModelApi
+from registry import Registry
 from scratch import gate, wait_for, write, write_skill
 
 TLS = "Rotate TLS certificates on nginx servers & reload them. Use when a certificate is about to expire."
@@ -34,37 +34,28 @@ def fill(root, count):
         write_skill(root, f"skill-{number:04}", f"{words[:199]}.")
 
 
-def publish_tool(user):
-    """A package index in a folder, with one wheel whose `certtool` prints a mark."""
-    (folder := user.folder / "index/certtool").mkdir(parents=True)
-    with zipfile.ZipFile(folder / "certtool-1.0-py3-none-any.whl", "w") as wheel:
-        wheel.writestr("certtool.py", "def main():\n    print('certtool', 'has', 'run')\n")
-        for name, content in {
-            "METADATA": "Metadata-Version: 2.1\nName: certtool\nVersion: 1.0\n",
-            "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-            "entry_points.txt": "[console_scripts]\ncerttool = certtool:main\n",
-            "RECORD": "",
-        }.items():
-            wheel.writestr(f"certtool-1.0.dist-info/{name}", content)
-    write(folder / "index.html", '<a href="certtool-1.0-py3-none-any.whl">certtool</a>')
-    return {"PIP_INDEX_URL": folder.parent.as_uri()}
+@pytest.fixture
+def registry():
+    registry = Registry()
+    yield registry
+    registry.close()
 
 
 def our_block(client):
     event = json.dumps({"hook_event_name": "SessionStart"})
-    return json.loads(client.user.run("hook", client.agent, input=event).stdout)["hookSpecificOutput"][
-        "additionalContext"
-    ]
+    output = json.loads(client.user.run("hook", client.agent, input=event).stdout)
+    return output["hookSpecificOutput"]["additionalContext"]
 
 
 @every_client
-def test_a_thousand_skills(client, user):
+def test_a_thousand_skills(client, user, registry):
     fill(user.personal, 998)
     recipe = {"kind": "pip", "package": "certtool", "bins": ["certtool"]}
     needs = gate(requires={"bins": ["certtool"], "env": ["CERT_API_KEY"]}, install=[recipe])
     user.skill("tls-rotate", TLS, needs, body="First ask the authority for a new chain.")
     user.skill("a-blocked", f"{TLS} For Windows.", gate(os=["win32"]))
-    user.serve(env=publish_tool(user))
+    registry.wheel("certtool")
+    user.serve(env=registry.environment)
     user.env["CERT_API_KEY"] = "made-up"
     wait_for(lambda: user.run("show", "tls-rotate", code=None).returncode == 0, 120, "the automatic install")
     client.connect()
@@ -81,7 +72,7 @@ def test_a_thousand_skills(client, user):
     assert re.search(r"tls-rotate.*Use when a certificate is about to expire.*openskilld exec tls-rotate --", first)
     assert "a-blocked" not in first
     assert "First ask the authority" not in first and "First ask the authority" in loaded
-    assert "certtool has run" in ran
+    assert "hello from certtool" in ran
 
 
 @every_client

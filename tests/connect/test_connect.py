@@ -203,3 +203,21 @@ def test_a_checkup_finds_the_step_that_is_left_and_a_hook_that_was_removed(user)
     write(user.home / FILES["claude"], "{}")
     claude, codex, cursor = check_agents(Places.of_user(), Plugins())
     assert "openskilld connect claude" in claude.fix and "/hooks" in codex.fix and cursor.state == "ok"
+
+
+def test_gemini_gets_its_list_back_even_where_our_record_is_lost(user):
+    path = write(user.home / FILES["gemini"], '{"theme": "dark"}')
+    user.run("connect", "gemini")
+    (user.home / ".local/share/openskilld/connections.json").unlink()
+    user.run("disconnect", "gemini")
+    assert path.read_text() == '{"theme": "dark"}'
+
+
+def test_the_user_hears_when_leaving_codex_moves_their_own_hooks(user):
+    user.run("connect", "codex")
+    settings = json.loads((path := user.home / FILES["codex"]).read_text())
+    settings["hooks"]["SessionStart"].append({"hooks": [{"type": "command", "command": "true"}]})
+    write(path, json.dumps(settings))
+    user.run("connect", "codex")
+    assert json.loads(path.read_text()) == settings
+    assert "/hooks" in user.run("disconnect", "codex").stdout

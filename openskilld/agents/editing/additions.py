@@ -46,7 +46,7 @@ class Additions:
         }
 
     def remove(self, text: str | None, receipt: Receipt) -> str | None:
-        """None where the file should go. With no receipt, it takes out whatever bears our name."""
+        """None where the file should go. With no receipt, what bears our name or came with our hooks goes."""
         if text is None:
             return None
         if receipt.get("digest") == _digest(text):
@@ -58,8 +58,9 @@ class Additions:
         for hook in reversed(list(our_hooks(document.value))):
             document.drop(hook if len(document.get(hook[:-1])) > 1 else hook[:-2])
             emptied.append(hook[:2])
-        named = [(path, value, None) for path, value in self.values.items() if path[-1] == OUR_KEY]
-        for keys, value, was in receipt.get("replaced", named):
+        wired = bool(emptied) or not self.hooks
+        assumed = [(path, value, None) for path, value in self.values.items() if wired or path[-1] == OUR_KEY]
+        for keys, value, was in receipt.get("replaced", assumed):
             now = document.get(path := tuple(keys))
             if now == value or (now is not None and path[-1] == OUR_KEY):
                 document.drop(path) if was is None else document.put(path, was)

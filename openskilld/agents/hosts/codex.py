@@ -41,6 +41,11 @@ class Codex(Agent):
         )
         return Wiring([hooks, Additions(f"{folder}/config.toml")], step=step)
 
+    def parting_note(self, folder: str) -> str:
+        hooks = peek(f"{folder}/hooks.json")
+        moving = any(lookup_list(hooks, "hooks", path[1])[int(path[2]) + 1 :] for path in our_hooks(hooks))
+        return "Codex ties approvals to positions, so approve your later hooks again under /hooks." if moving else ""
+
     def native(self, folder: str, catalog: Catalog) -> Native:
         config = peek(f"{folder}/config.toml")
         turned_off = _disabled(config) | catalog.remember("explicit only", lambda: _explicit_only(catalog))
