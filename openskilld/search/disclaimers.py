@@ -2,7 +2,7 @@
 
 import re
 
-# Patterns open with a literal, which lets `re` skip through a long body quickly.
+# Each of these opens with the same letter, which lets `re` skip through a long body quickly.
 _REFUSAL = (
     r"not(?<!\wnot)\s+(?:(?:intended|meant|suitable|designed|to\s+be\s+used|be\s+used|used)\s+)?for\b"
     r"|not(?<=do\snot)\s+(?:use|trigger|invoke|activate|load)\b|not(?<=when\snot)\s+to\s+use\b"
@@ -18,6 +18,7 @@ _REST_OF_SENTENCE = rf"(?:(?!{_STOP})(?:[^\n]|\n(?=[ \t]*[a-z])))*+"
 
 _START = re.compile(f"{_REFUSAL}|{_UNSPACED_REFUSAL}")
 _SECTION = re.compile(_REST_OF_SECTION)
+_ASIDE = re.compile(r"[^)\n]*")
 _SENTENCE = re.compile(f"{_REST_OF_SENTENCE}{_LIST}?")
 _SHORT_HEADING = 40
 
@@ -27,7 +28,8 @@ def without_disclaimers(text: str) -> str:
     text, kept, position = text.lower(), [], 0
     while start := _START.search(text, position):
         line = text[max(0, start.start() - _SHORT_HEADING) : start.start()].rpartition("\n")[2]
-        rest = (_SECTION if line.startswith("##") else _SENTENCE).match(text, start.end())
+        extent = _SECTION if line.startswith("##") else _ASIDE if line.endswith("(") else _SENTENCE
+        rest = extent.match(text, start.end())
         assert rest
         kept.append(text[position : start.start()])
         position = rest.end()

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from openskilld.library.file import read_regular
 from openskilld.search.disclaimers import without_disclaimers
 from openskilld.search.spelling import spellings
-from openskilld.search.words import pairs, stems, words
+from openskilld.search.words import characters, pairs, stems, words
 from openskilld.skill.frontmatter import decode, read_document
 from openskilld.skill.model import Unreadable
 
@@ -45,12 +45,15 @@ def read_body(entry: Entry) -> str | None:
 
 def postings(entry: Entry, body: str) -> list[str]:
     """Each is `TERM:` followed by the part that holds the term and its level there, or else a spelling."""
-    spelt = [words(text) for text in (entry.name, without_disclaimers(entry.description), entry.tags)]
+    texts = (entry.name, without_disclaimers(entry.description), entry.tags)
+    spelt = [words(text) for text in texts]
     name, description, tags = map(stems, spelt)
     head = name * 2 + description + tags
     text = stems(words(without_disclaimers(body[:_LONGEST_BODY])))
     return [
-        *_levelled(HEAD, head + pairs(name) * 2 + pairs(description), len(head) / _TYPICAL_HEAD),
+        *_levelled(
+            HEAD, head + pairs(name) * 2 + pairs(description) + characters("".join(texts)), len(head) / _TYPICAL_HEAD
+        ),
         *_levelled(BODY, text + pairs(text[:_OPENING]), len(text) / _TYPICAL_BODY),
         *spellings(chain(*spelt)),
     ]

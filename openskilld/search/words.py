@@ -9,6 +9,7 @@ from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 from openskilld.search.lexicon import PLAIN_WORDS, STOP_WORDS
 
 _UNSPACED = re.compile("[\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f]+")
+_CHINESE = re.compile("[\u4e00-\u9fff]")
 _LONGEST_WORD = 40
 _PAIR_REACH = 3
 
@@ -29,6 +30,11 @@ def words(text: str) -> list[str]:
         text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
         text = _UNSPACED.sub(_in_twos, text)
     return _SPLITTER.analyze(text)
+
+
+def characters(text: str) -> list[str]:
+    """The Chinese characters, each of which can be a word by itself."""
+    return [] if text.isascii() else _CHINESE.findall(text)
 
 
 def stems(words: list[str]) -> list[str]:
