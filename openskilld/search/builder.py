@@ -1,5 +1,5 @@
 """
-Writes a large shard in a process of its own. That leaves the daemon its interpreter lock and its memory,
+Writes a shard in a process of its own. That leaves the daemon its interpreter lock and its memory,
 and the work is not lost when an agent kills a hook that has waited too long for it.
 """
 
@@ -21,16 +21,25 @@ if TYPE_CHECKING:
     from openskilld.search.entry import Entry
 
 _NICENESS = 10
+_TOO_FEW = 300  # skills for a command to start a process for
 
 
 class Builder:
     def __init__(self, engine: Engine) -> None:
-        self.too_few = 16 if engine.is_daemon else 300  # skills to be worth a process
+        self._too_few = 0 if engine.is_daemon else _TOO_FEW
         self._running: set[Popen[bytes]] = set()
         self._stopped = False
 
     def write_shard(self, shelf: str, entries: Sequence[Entry], lock: int) -> None:
         """The process shares the descriptor `lock`, which so stays held for as long as either of us lives."""
+        if len(entries) > self._too_few:
+            self._in_a_process(shelf, entries, lock)
+        else:
+            from openskilld.search.shard import write_shard
+
+            write_shard(shelf, entries)
+
+    def _in_a_process(self, shelf: str, entries: Sequence[Entry], lock: int) -> None:
         from subprocess import DEVNULL, PIPE, Popen
 
         command = [sys.executable, "-P", "-m", __name__, shelf]

@@ -1,6 +1,7 @@
 """One caller's skills as the index holds them. Counts and scores take in those skills and no others."""
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 
 from tantivy import Occur, Query
 
@@ -9,30 +10,34 @@ from openskilld.search.shelf import Use
 
 
 class _Part:
+    """The skills in one shard, less those that the caller does not have."""
+
     def __init__(self, use: Use, names: Mapping[str, str]) -> None:
         self.shard, keys = use
-        self.names = [names[key] if key in keys else "" for key in self.shard.keys]
-        unwanted = [row for row, name in enumerate(self.names) if not name]
-        self.unwanted = rows_query(unwanted) if unwanted else None
+        self._names = [names[key] if key in keys else "" for key in self.shard.keys]
+        unwanted = [row for row, name in enumerate(self._names) if not name]
+        self._unwanted = rows_query(unwanted) if unwanted else None
 
     def holders(self, prefix: str) -> list[tuple[str, int]]:
         searcher = self.shard.searcher
         found = searcher.terms_with_prefix(POSTINGS, prefix)
-        if found and self.unwanted:
-            found += [(term, -count) for term, count in searcher.terms_with_prefix(POSTINGS, prefix, self.unwanted)]
+        if found and self._unwanted:
+            found += [(term, -count) for term, count in searcher.terms_with_prefix(POSTINGS, prefix, self._unwanted)]
         return found
 
     def best(self, query: Query, limit: int) -> list[tuple[str, int]]:
-        if self.unwanted:
-            query = query.and_must_not_match(self.unwanted)
-        hits = self.shard.searcher.search(query, min(limit, len(self.names)), count=False).hits
-        return [(self.names[address.doc], round(score)) for score, address in hits]
+        if self._unwanted:
+            query = query.and_must_not_match(self._unwanted)
+        hits = self.shard.searcher.search(query, min(limit, len(self._names)), count=False).hits
+        return [(self._names[address.doc], round(score)) for score, address in hits]
 
 
 class Corpus:
-    def __init__(self, uses: list[Use], names: Mapping[str, str]) -> None:
-        """`names` has each key's skill."""
+    def __init__(self, uses: Sequence[Use], names: Mapping[str, str], loose: Mapping[str, Sequence[str]]) -> None:
+        """`names` has each key's skill, and `loose` the postings of the few skills that are in no shard."""
         self.size = len(names)
+        self.loose = {name: frozenset(postings) for name, postings in loose.items()}
+        self._loose_postings = sorted(posting for postings in loose.values() for posting in postings)
         self._parts = [_Part(use, names) for use in uses if use[1]]
 
     def intact(self) -> bool:
@@ -44,6 +49,9 @@ class Corpus:
         for part in self._parts:
             for posting, count in part.holders(prefix):
                 counts[posting] = counts.get(posting, 0) + count
+        if loose := self._loose_postings:
+            for posting in loose[bisect_left(loose, prefix) : bisect_left(loose, f"{prefix}\x7f")]:
+                counts[posting] = counts.get(posting, 0) + 1
         return {posting: count for posting, count in counts.items() if count}
 
     def best(self, points: Mapping[str, int], limit: int) -> list[tuple[str, int]]:
@@ -55,8 +63,10 @@ class Corpus:
             [
                 (Occur.Should, Query.const_score_query(Query.term_query(SCHEMA, POSTINGS, posting, "basic"), earned))
                 for posting, earned in points.items()
-                if earned > 0
             ]
         )
         hits = [hit for part in self._parts for hit in part.best(query, limit)]
+        for name, postings in self.loose.items():
+            if shared := postings.intersection(points):
+                hits.append((name, sum(points[posting] for posting in shared)))
         return sorted(hits, key=lambda hit: (-hit[1], hit[0]))[:limit]

@@ -10,12 +10,15 @@ from openskilld.engine import Engine
 from openskilld.pipeline.verdict import Verdict
 from openskilld.search.builder import Builder
 from openskilld.search.corpus import Corpus
-from openskilld.search.entry import Entry
+from openskilld.search.entry import Entry, postings, read_body
 from openskilld.search.question import searchable
-from openskilld.search.shard import in_memory
 from openskilld.search.shelf import Shelf, Use
 from openskilld.skill.model import Value
 
+# The daemon searches this many new or edited skills without a shard, and has one written afterwards by another process.
+# Tantivy's writer would add a third to the daemon's memory.
+_MOST_LOOSE = 16
+_RECENT_CALLERS = 3
 _TAG_KEYS = ("tags", "keywords", "triggers", "trigger", "aliases", "category")
 _LONGEST_TAGS = 2000
 
@@ -23,7 +26,7 @@ _LONGEST_TAGS = 2000
 @dataclass(slots=True)
 class _Slot:
     lock: threading.Lock = field(default_factory=threading.Lock)
-    skills: dict[str, Verdict] | None = None
+    skills: dict[str, Verdict] | None = None  # what the corpus holds, unless some body could not be read
     corpus: Corpus | None = None
 
 
@@ -33,46 +36,67 @@ class SearchIndex:
         self._slots: dict[Caller, _Slot] = {}
         self._shelf = Shelf(engine.places.cache, engine.part(Builder))
 
-    def callers(self) -> list[Caller]:
-        """Those who have searched, most recent first."""
-        return [view.caller for view in self._engine.views() if view.caller in self._slots]
-
-    def forget_evicted(self) -> None:
-        for caller in self._slots.copy().keys() - self.callers():
-            self._slots.pop(caller, None)
-
     def corpus(self, catalog: Catalog) -> Corpus:
         slot, skills = self._slots.setdefault(catalog.caller, _Slot()), searchable(catalog)
         with slot.lock:
             if slot.corpus is None or slot.skills is not skills or not slot.corpus.intact():
-                slot.corpus, whole = self._assemble(skills)
+                slot.corpus, whole = self._assemble(skills, _MOST_LOOSE if self._engine.is_daemon else 0)
                 slot.skills = skills if whole else None
-                self.forget_evicted()
+                self._forget_evicted()
+                if slot.corpus.loose and whole:
+                    self._engine.on_change()
             return slot.corpus
 
-    def _assemble(self, skills: dict[str, Verdict]) -> tuple[Corpus, bool]:
+    def settle(self, catalog: Catalog) -> None:
+        """Writes loose skills to the cache. Searches go on meanwhile."""
+        if (earlier := self.corpus(catalog)).loose:
+            corpus, whole = self._assemble(searchable(catalog), 0)
+            slot = self._slots.get(catalog.caller, _Slot())
+            with slot.lock:
+                if whole and slot.corpus is earlier:
+                    slot.corpus = corpus
+
+    def worth_settling(self) -> list[Caller]:
+        """The most recent of those who have searched, and any with loose skills."""
+        self._forget_evicted()
+        slots = self._slots.copy()
+        callers = [view.caller for view in self._engine.views() if view.caller in slots]
+        loose = [caller for caller, slot in slots.items() if slot.corpus and slot.corpus.loose]
+        return list(dict.fromkeys([Caller(), *callers[:_RECENT_CALLERS], *loose]))
+
+    def _forget_evicted(self) -> None:
+        for caller in self._slots.copy().keys() - {view.caller for view in self._engine.views()}:
+            self._slots.pop(caller, None)
+
+    def _assemble(self, skills: dict[str, Verdict], most_loose: int) -> tuple[Corpus, bool]:
         """Also says whether every body could be read."""
         names: dict[str, str] = {}
-        scopes: defaultdict[str, list[str]] = defaultdict(list)
+        scopes: defaultdict[str, set[str]] = defaultdict(set)
         for name, verdict in skills.items():
             names[key := _key(verdict)] = name
-            scopes[verdict.root.project].append(key)
+            scopes[verdict.root.project].add(key)
 
         def entries(keys: set[str]) -> list[Entry]:
             return [_entry(key, skills[names[key]]) for key in sorted(keys, key=names.__getitem__)]
 
-        uses: list[Use] = [use for scope, keys in scopes.items() for use in self._shelf.cover(scope, keys, entries)]
-        whole = sum(len(keys) for _, keys in uses) == len(names)
-        if not whole:
-            # These files changed a moment ago. The next check will see that; until then they rank by their heads.
-            unread = set(names).difference(*[keys for _, keys in uses])
-            uses.append((in_memory(entries(unread), need_body=False), unread))
-        return Corpus(uses, names), whole
+        uses: list[Use] = []
+        bodies: dict[Entry, str | None] = {}
+        for scope, keys in scopes.items():
+            found, lacking = self._shelf.find(keys)
+            if len(lacking) > most_loose:
+                found, lacking = self._shelf.cover(scope, keys, entries)
+            uses += found
+            bodies |= {entry: read_body(entry) for entry in entries(lacking)}
+        # A file that changed a moment ago ranks by its head alone, until the next check finds its new version.
+        loose = {entry.name: postings(entry, body or "") for entry, body in bodies.items()}
+        return Corpus(uses, names, loose), None not in bodies.values()
 
 
 def _key(verdict: Verdict) -> str:
-    configured = "" if verdict.description == verdict.skill.description else f"\n{verdict.description}"
-    return f"{verdict.file.digest}{verdict.name}{configured}"
+    file = verdict.file
+    if file.skill and file.skill.description == verdict.description:
+        return file.digest + verdict.name
+    return f"{file.digest}{verdict.name}\n{verdict.description}"
 
 
 def _entry(key: str, verdict: Verdict) -> Entry:

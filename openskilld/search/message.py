@@ -40,15 +40,14 @@ class Message:
     def __init__(self, text: str, corpus: Corpus) -> None:
         self._text, self._corpus = text, corpus
         spelt = words(text)
-        self._stems = stems(spelt)
+        self.stems = stems(spelt)
         self.terms: dict[str, Term] = {}
-        counts = Counter(self._stems)
-        self.length = len(spelt)
+        counts = Counter(self.stems)
         for term in _ends(list(counts)):
             self._add(term, counts[term] ** _REPEAT_POWER)
-        for term in dict.fromkeys(pairs(_ends(self._stems))):
+        for term in dict.fromkeys(pairs(_ends(self.stems))):
             self._add(term, _PAIR_WEIGHT)
-        self._add_stand_ins(dict(zip(self._stems, spelt, strict=True)))
+        self._add_stand_ins(dict(zip(self.stems, spelt, strict=True)))
         # How much the message says, whether or not any skill knows its words. One rare word is added,
         # so that small talk is never well matched however little it says.
         self.size = math.hypot(self._rarity(1), *[self.terms[term].weight for term in counts if term in self.terms])
@@ -61,7 +60,7 @@ class Message:
 
     def passages(self) -> list[list[str]]:
         """The terms of each sentence, or of each few sentences when there are many."""
-        shortest = max(_SHORTEST_PASSAGE, len(self._stems) // _MOST_PASSAGES)
+        shortest = max(_SHORTEST_PASSAGE, len(self.stems) // _MOST_PASSAGES)
         passages: list[list[str]] = [[]]
         for sentence in _SENTENCE_END.split(self._text):
             if len(passages[-1]) >= shortest:

@@ -9,8 +9,7 @@ from openskilld.search.question import Question
 from openskilld.search.words import PLAIN, stems, words
 
 _WORD = r"[^\W\u3040-\u9fff\uac00-\ud7a3]+"  # a name may stand right next to Chinese, Japanese or Korean text
-_TOKEN = re.compile(rf"{_WORD}(?:[-:.]{_WORD})*|\w+")
-_SEPARATORS = str.maketrans("_:. ", "----")
+_TOKEN = re.compile(rf"{_WORD}(?:[-:.]{_WORD})*|[\u3040-\u9fff\uac00-\ud7a3]+")
 _BEFORE_COMMAND = re.compile(r"(?:^|[^a-z0-9_/.~<*}-])/$")
 _IN_PATH = re.compile(r"/[\w.]")
 _BEFORE_REFUSED = re.compile(
@@ -57,7 +56,7 @@ def _way(before: str, written: str, after: str) -> _Way | None:
     elif re.search(r"\bthe \W?$", before) and re.match(r"\W? skill\b", after):
         way = _Way.AS_NAME
     elif " " not in written:
-        way = _Way.AS_NAME if "-" in written.translate(_SEPARATORS) else None
+        way = _Way.AS_NAME if "-" in _dashed(written) else None
     elif _says_something(written) and not ((following := _NEXT_WORD.match(after)) and _says_something(following[1])):
         # "Release notes template" is about something else, and "ship it" is just talk.
         way = _Way.IN_WORDS
@@ -68,14 +67,18 @@ def _says_something(text: str) -> bool:
     return not PLAIN.issuperset(stems(words(text)))
 
 
+def _dashed(text: str) -> str:
+    return text.replace("_", "-").replace(":", "-").replace(".", "-").replace(" ", "-")
+
+
 def _by_spelling(question: Question) -> dict[str, str]:
-    names = sorted(question.skills, reverse=True)
-    return {name.lower().translate(_SEPARATORS): name for name in names}
+    # As one string, since this is redone for every name after each edit.
+    return dict(zip(_dashed("\0".join(question.skills).lower()).split("\0"), question.skills, strict=False))
 
 
 def _mentions(text: str, names: dict[str, str]) -> Iterator[tuple[str, int, int]]:
     """A name within a longer one does not count."""
-    spans, plain, reached = [token.span() for token in _TOKEN.finditer(text)], text.translate(_SEPARATORS), 0
+    spans, plain, reached = [token.span() for token in _TOKEN.finditer(text)], _dashed(text), 0
     for index, (start, _) in enumerate(spans):
         if start >= reached:
             for _, end in reversed(spans[index : index + _MOST_WORDS]):

@@ -8,6 +8,7 @@ from openskilld.search.entry import HEAD
 from openskilld.search.index import SearchIndex
 from openskilld.search.message import POINTS, Message
 from openskilld.search.question import Question, Ranker
+from openskilld.search.words import PLAIN
 
 _SHORTLIST = 100
 _FEW = 20
@@ -34,6 +35,8 @@ class WordRanker:
 
 def _clear_fits(message: Message, corpus: Corpus) -> set[str]:
     """The skills that account for much of what the message says, as a whole or by their head alone."""
+    if PLAIN.issuperset(message.stems):
+        return set()
     points = message.points()
     in_head = {posting: earned for posting, earned in points.items() if posting[-2] == HEAD}
     # The more skills there are, the better some head matches by chance.
@@ -49,7 +52,7 @@ def _clear_fits(message: Message, corpus: Corpus) -> set[str]:
 def _rank(message: Message, corpus: Corpus, limit: int) -> list[tuple[str, float]]:
     hits = corpus.best(message.points(), max(limit, _SHORTLIST))
     scores = dict[str, float](hits[:_SHORTLIST])
-    if message.length > _LONG_MESSAGE:
+    if len(message.stems) > _LONG_MESSAGE:
         # A long task needs several skills, each for one part of it. Without this, broad skills that touch on
         # every part would crowd them out.
         least = min(scores.values())

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from tantivy import Document, Index, Query, SchemaBuilder, Searcher
+from tantivy import Document, Index, Occur, Query, SchemaBuilder, Searcher
 
 from openskilld.library.stamps import current_stamps
 from openskilld.search.entry import Entry, postings, read_body
@@ -27,6 +27,7 @@ DRAFT = "draft-"
 
 # Only a ceiling. Staying under it with one thread gives one segment, in which a document's number is its row.
 _WRITER_BYTES = 3_000_000_000
+_FEW_ROWS = 600
 
 
 @dataclass(eq=False)
@@ -51,12 +52,15 @@ def size_of(name: str) -> int:
 
 
 def rows_query(rows: list[int]) -> Query:
-    return Query.term_set_query(SCHEMA, ROW, rows)
+    # A set takes long to prepare however small it is, and is prepared again for each term that is counted.
+    if len(rows) > _FEW_ROWS:
+        return Query.term_set_query(SCHEMA, ROW, rows)
+    return Query.boolean_query([(Occur.Should, Query.term_query(SCHEMA, ROW, row)) for row in rows])
 
 
-def in_memory(entries: Iterable[Entry], *, need_body: bool = True) -> Shard:
+def in_memory(entries: Iterable[Entry]) -> Shard:
     index = Index(SCHEMA)
-    keys = _fill(index, entries, need_body=need_body)
+    keys = _fill(index, entries)
     return Shard(keys, _searcher(index))
 
 
@@ -101,13 +105,13 @@ def open_shard(folder: str) -> Shard:
             return Shard(keys, _searcher(Index.open(writable)), stamps)
 
 
-def _fill(index: Index, entries: Iterable[Entry], *, need_body: bool = True) -> list[str]:
+def _fill(index: Index, entries: Iterable[Entry]) -> list[str]:
     keys: list[str] = []
     with index.writer(_WRITER_BYTES, num_threads=1) as writer:
         for entry in entries:
-            if (body := read_body(entry)) is not None or not need_body:
+            if (body := read_body(entry)) is not None:
                 document = Document()
-                document.add_text(POSTINGS, " ".join(postings(entry, body or "")))
+                document.add_text(POSTINGS, " ".join(postings(entry, body)))
                 document.add_integer(ROW, len(keys))
                 writer.add_document(document)
                 keys.append(entry.key)

@@ -12,6 +12,7 @@ from openskilld.caller import Caller
 from openskilld.engine import Engine
 from openskilld.search import shard
 from openskilld.search.find import search
+from openskilld.search.index import SearchIndex
 
 WORDS = ["anchor", "barge", "canoe", "dinghy", "ferry", "galley", "harbour", "island", "jetty", "kayak"]
 
@@ -68,6 +69,19 @@ def test_scores_depend_on_neither_history_nor_other_workspaces(user, tmp_path, m
         assert scores(engine, mine) == scores(Engine(), mine)
 
 
+def test_skills_that_the_daemon_has_not_written_yet_score_the_same(user):
+    fill(user.personal, 40, random.Random(2))
+    scores(Engine(), Caller())
+    fill(user.personal, 9, random.Random(3))
+    daemon = Engine()
+    daemon.is_daemon = True
+    loose, index = scores(daemon, Caller(), limit=40), daemon.part(SearchIndex)
+    assert len(index.corpus(daemon.catalog(Caller())).loose) == 9
+    index.settle(daemon.catalog(Caller()))
+    assert not index.corpus(daemon.catalog(Caller())).loose
+    assert loose == scores(daemon, Caller(), limit=40) == scores(Engine(), Caller(), limit=40)
+
+
 def test_a_body_that_changes_under_a_search_is_not_kept_as_the_old_version(user):
     path, engine = user.skill("one", "canoe", body="kayak"), Engine()
     catalog, original = engine.catalog(Caller()), path.read_bytes()
@@ -93,16 +107,15 @@ def test_unused_shards_and_drafts_are_dropped(user, found, cache):
         os.utime(write(cache / name / "file", "").parent, (0, 0))
     user.skill("one")
     found("one")
-    assert len(list(cache.iterdir())) == 1
+    assert len(list(cache.glob("[!.]*"))) == 1
 
 
-def flip(path):
-    content = bytearray(path.read_bytes() or b" ")
-    content[len(content) // 2] ^= 0xFF
-    path.write_bytes(content)
+def flipped(content):
+    middle = len(content) // 2
+    return content[:middle] + bytes(byte ^ 0xFF for byte in content[middle : middle + 1]) + content[middle + 1 :]
 
 
-@pytest.mark.parametrize("damage", [flip, lambda path: path.write_bytes(b""), os.unlink])
+@pytest.mark.parametrize("damage", [flipped, lambda content: b"", None])
 def test_damage_to_any_file_is_repaired(user, cache, damage):
     fill(user.personal, 12, random.Random(0))
     running = Engine()
@@ -110,10 +123,24 @@ def test_damage_to_any_file_is_repaired(user, cache, damage):
     for index in range(len(list(shards(cache)[0].iterdir()))):
         for engine in (running, Engine()):
             files = sorted(shards(cache)[0].iterdir(), key=lambda path: (path.suffix, path.name))
-            damage(files[index % len(files)])
+            content = (path := files[index % len(files)]).read_bytes()
+            path.unlink()
+            if damage:
+                path.write_bytes(damage(content))
             assert scores(engine, Caller()) == expected
             assert scores(Engine(), Caller()) == expected
     assert len(shards(cache)) == 1
+
+
+def test_the_daemon_survives_files_cut_short_under_it(user, cache):
+    fill(user.personal, 20, random.Random(0))
+    user.serve()
+    expected = user.json("search", "canoe")
+    assert user.json("search", "canoe") == expected
+    for path in cache.glob("v*/*"):
+        path.write_bytes(b"")
+    assert user.json("search", "canoe") == expected
+    assert user.http("/v1/status")[0] == 200
 
 
 def test_answers_are_the_same_with_no_usable_cache(user, cache):

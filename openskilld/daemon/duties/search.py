@@ -7,7 +7,6 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
-from openskilld.caller import Caller
 from openskilld.errors import OpenskilldError
 from openskilld.search.builder import Builder
 
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
 log = logging.getLogger("openskilld")
 
 _QUIET_SECONDS = 0.5  # the requests that follow a start or a change go first
-_RECENT_CALLERS = 3
 
 
 def start(daemon: Daemon) -> None:
@@ -29,11 +27,10 @@ def start(daemon: Daemon) -> None:
 
 def _keep_warm(daemon: Daemon, wanted: threading.Event) -> None:
     while wanted.wait():
-        wanted.clear()
         time.sleep(_QUIET_SECONDS)
+        wanted.clear()
         try:
-            if not wanted.is_set():
-                _warm(daemon)
+            _warm(daemon)
         except OpenskilldError:
             pass  # the daemon is stopping
         except Exception:
@@ -44,7 +41,6 @@ def _warm(daemon: Daemon) -> None:
     from openskilld.search.index import SearchIndex
 
     index = daemon.engine.part(SearchIndex)
-    index.forget_evicted()
-    for caller in (Caller(), *index.callers()[:_RECENT_CALLERS]):
+    for caller in index.worth_settling():
         if catalog := daemon.engine.refresh(caller, daemon.reloader.since):
-            index.corpus(catalog)
+            index.settle(catalog)
