@@ -28,7 +28,7 @@ skills:
     env: {GH_HOST: github.example.com}
     # The value of the variable that the skill names as its `primaryEnv`.
     # api_key: ...
-    # Recipes here replace the skill's own.
+    # These recipes replace the skill's own for the binaries that they provide.
     install:
       - {kind: apt, package: gh, bins: [gh]}
 

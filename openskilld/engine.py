@@ -25,7 +25,7 @@ MAX_VERDICTS = 250_000  # over all views, which bounds memory when the library i
 class Engine:
     def __init__(self, places: Places | None = None) -> None:
         self.places = places or Places.of_user()
-        self.settings = LiveSettings(self.places)
+        self.settings = LiveSettings(self.places, self._found_change)
         self.reported_at = 0.0  # when the watcher last saw anything change
         # The daemon fills these in. A command that runs alone leaves them as they are.
         self.is_daemon = False
@@ -47,7 +47,11 @@ class Engine:
         with self._lock:
             earlier, used_at = self._views.get(caller, (None, 0.0))
             current = earlier is not None and earlier.settings is settings
-            view = earlier if earlier and current else View(caller, settings, self.places, self._tree_of)
+            view = (
+                earlier
+                if earlier and current
+                else View(caller, settings, self.places, self._tree_of, self._found_change)
+            )
             self._views[caller] = (view, time.monotonic() if touch or not earlier else used_at)
             if touch:
                 self._views.move_to_end(caller)

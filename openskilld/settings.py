@@ -28,8 +28,8 @@ class Settings:
 class LiveSettings(Fresh[Settings]):
     """A config that is broken from the start raises. One that breaks later leaves the last good one in use."""
 
-    def __init__(self, places: Places) -> None:
-        super().__init__(self._load)
+    def __init__(self, places: Places, on_change: Callable[[], None] = lambda: None) -> None:
+        super().__init__(self._load, on_change)
         self._places = places
         self._config: Config | None = None
         self._plugins: tuple[PluginFiles, Plugins] | None = None

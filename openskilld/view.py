@@ -18,7 +18,14 @@ from openskilld.settings import Settings
 
 
 class View:
-    def __init__(self, caller: Caller, settings: Settings, places: Places, tree_of: Callable[[Root], Tree]) -> None:
+    def __init__(
+        self,
+        caller: Caller,
+        settings: Settings,
+        places: Places,
+        tree_of: Callable[[Root], Tree],
+        on_change: Callable[[], None],
+    ) -> None:
         self.caller = caller
         self.settings = settings
         self.trees: list[Tree] = []
@@ -26,8 +33,8 @@ class View:
         self._profile = settings.config.profile(caller.profile)
         self._lock = threading.Lock()
         # Not bound methods: with no cycle, an evicted view frees its memory at once.
-        self._roots = Fresh(partial(_find_roots, caller, settings, places))
-        self._judge = Fresh(partial(_new_judge, caller, settings, places))
+        self._roots = Fresh(partial(_find_roots, caller, settings, places), on_change)
+        self._judge = Fresh(partial(_new_judge, caller, settings, places), on_change)
         self._inputs: list[object] = []
         self._catalog: Catalog | None = None
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 TIMEOUT = 60.0
 OTHER_SETUP = 409  # the daemon is another version, or reads another home folder or config than we would
+_OVERLOADED = 503
 
 
 class Unreachable(Exception):
@@ -73,7 +74,7 @@ class Connection:
         except (OSError, ValueError, IndexError) as error:
             self.close()
             raise Unreachable(f"the daemon at {self.path} did not answer ({error})", surprising=True) from None
-        if status == OTHER_SETUP:
+        if status in (OTHER_SETUP, _OVERLOADED):
             self.close()
             raise Unreachable(json.loads(body)["error"]["message"], surprising=True)
         return status, body

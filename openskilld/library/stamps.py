@@ -84,11 +84,12 @@ class Checked(Generic[T]):
 
 
 class Fresh(Checked[T]):
-    """Calls `read` again whenever a path that it watched has changed."""
+    """Calls `read` again whenever a path that it watched has changed, and `on_change` if the value then differs."""
 
-    def __init__(self, read: Callable[[Stamps], T]) -> None:
+    def __init__(self, read: Callable[[Stamps], T], on_change: Callable[[], None]) -> None:
         super().__init__()
         self._read = read
+        self._on_change = on_change
         self._stamps: Stamps | None = None
 
     def outdated(self) -> bool:
@@ -100,4 +101,8 @@ class Fresh(Checked[T]):
         stamps = Stamps()
         value = self._read(stamps)
         earlier, self._stamps = self._stamps, stamps
-        return self._value if earlier is not None and value == self._value else value
+        if earlier is not None:
+            if value == self._value:
+                return self._value
+            self._on_change()
+        return value
