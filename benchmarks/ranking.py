@@ -1,7 +1,7 @@
 """
 Measures how well `search` and `suggest` choose.
 
-    python benchmarks/ranking.py SKILLS [QUERIES ...] [--negatives FILE] [--half dev|test] [--misses]
+    python benchmarks/ranking.py SKILLS [QUERIES ...] [--also SKILLS] [--negatives FILE] [--half dev|test] [--misses]
 
 A line of a query file is {"query": TEXT, "gold": [FOLDER, ...]}, and of the negatives {"query": TEXT, "must_not":
 FOLDER}. The files in messages/ are model-written and model-labelled; docs/search.md says which skills they are for.
@@ -12,17 +12,21 @@ import dataclasses
 import json
 import os
 import random
+import re
 import statistics
 import tempfile
 import time
 import zlib
 from pathlib import Path
 
+import tantivy
+
 from openskilld.caller import Caller
 from openskilld.engine import Engine
 from openskilld.places import Places
 from openskilld.search.find import search, suggest
 from openskilld.search.question import searchable
+from openskilld.skill.frontmatter import decode, read_document
 
 MESSAGES = Path(__file__).with_name("messages")
 FILLER = [
@@ -63,26 +67,51 @@ class Library:
         return [match.verdict.name for match in suggest(self.engine, catalog or self.catalog, query)]
 
 
+class PlainBM25:
+    """The baseline: tantivy as it comes, with name and description as one field and the body as another."""
+
+    def __init__(self, library):
+        fields = tantivy.SchemaBuilder().add_text_field("name", stored=True)
+        for field in ("head", "body"):
+            fields = fields.add_text_field(field, tokenizer_name="en_stem")
+        self.index = tantivy.Index(fields.build())
+        with self.index.writer(num_threads=1) as writer:
+            for name, verdict in searchable(library.catalog).items():
+                body = read_document(decode(Path(verdict.file.path).read_bytes())).body
+                writer.add_document(tantivy.Document(name=name, head=f"{name} {verdict.description}", body=body))
+        self.index.reload()
+
+    def search(self, query):
+        parsed, _ = self.index.parse_query_lenient(" ".join(re.findall(r"[^\W_]+", query.lower())), ["head", "body"])
+        searcher = self.index.searcher()
+        return [searcher.doc(address)["name"][0] for _, address in searcher.search(parsed, 10).hits]
+
+
 def percent(values):
     return f"{100 * statistics.fmean(values):.1f}"
 
 
-def report_ranking(library, title, cases, misses):
-    first, found, recalled, suggested, seconds = [], [], [], [], []
+def quality(ranker, cases):
+    first, recalled, seconds = [], [], []
     for query, gold in cases:
         began = time.perf_counter()
-        names = library.search(query)
+        names = ranker.search(query)
         seconds.append(time.perf_counter() - began)
         first.append(bool(gold.intersection(names[:1])))
-        found.append(bool(gold.intersection(names)))
         recalled.append(len(gold.intersection(names)) / len(gold))
-        suggested.append(bool(gold.intersection(library.suggest(query))))
-        if misses and not (first[-1] and suggested[-1]):
-            print(f"  {query[:150]!r} needs {sorted(gold)}; got {names[:3]}, suggested: {suggested[-1]}")
-    print(
-        f"{title} ({len(cases)}): hit@1 {percent(first)}, hit@10 {percent(found)}, recall@10 {percent(recalled)}, "
-        f"suggested {percent(suggested)}, median {1000 * statistics.median(seconds):.1f} ms"
-    )
+    return f"hit@1 {percent(first)}, recall@10 {percent(recalled)}, median {1000 * statistics.median(seconds):.1f} ms"
+
+
+def report_ranking(library, baseline, title, cases):
+    suggested = percent(bool(gold.intersection(library.suggest(query))) for query, gold in cases)
+    print(f"{title} ({len(cases)}): {quality(library, cases)}, suggested {suggested}")
+    print(f"    plain BM25: {quality(baseline, cases)}")
+
+
+def report_misses(library, cases):
+    for query, gold in cases:
+        if (names := library.search(query)[:3]) and names[0] not in gold:
+            print(f"    {query[:150]!r} needs {sorted(gold)}; got {names}")
 
 
 def composed(cases, count=150):
@@ -131,14 +160,17 @@ def main():
         began = time.perf_counter()
         library.search("first")
         print(f"{len(library.names):,} skills, indexed in {time.perf_counter() - began:.1f} s")
+        baseline = PlainBM25(library)
         for path in args.queries:
             cases = library.cases(map(json.loads, lines(path)))
             if not cases:
                 print(f"{Path(path).name}: none of its skills is in this library")
                 continue
-            report_ranking(library, Path(path).name, cases, args.misses)
+            report_ranking(library, baseline, Path(path).name, cases)
+            if args.misses:
+                report_misses(library, cases)
             if len(cases) >= 30 and len(library.names) >= 100:
-                report_ranking(library, "  composed into long tasks", list(composed(cases)), misses=False)
+                report_ranking(library, baseline, "  composed into long tasks", list(composed(cases)))
                 for size in (10, 100):
                     report_small(library, cases, everyday, size)
         noisy = {message: names for message in everyday if (names := library.suggest(message))}

@@ -1,5 +1,5 @@
 """
-Writes a shard in a process of its own. That leaves the daemon its interpreter lock and its memory,
+Writes shards in a process of its own. That leaves the daemon its interpreter lock and its memory,
 and the work is not lost when an agent kills a hook that has waited too long for it.
 """
 
@@ -30,14 +30,14 @@ class Builder:
         self._running: set[Popen[bytes]] = set()
         self._stopped = False
 
-    def write_shard(self, shelf: str, entries: Sequence[Entry], lock: int) -> None:
+    def write_shards(self, shelf: str, entries: Sequence[Entry], lock: int) -> None:
         """The process shares the descriptor `lock`, which so stays held for as long as either of us lives."""
         if len(entries) > self._too_few:
             self._in_a_process(shelf, entries, lock)
         else:
-            from openskilld.search.shard import write_shard
+            from openskilld.search.shard import write_shards
 
-            write_shard(shelf, entries)
+            write_shards(shelf, entries)
 
     def _in_a_process(self, shelf: str, entries: Sequence[Entry], lock: int) -> None:
         from subprocess import DEVNULL, PIPE, Popen
@@ -66,9 +66,9 @@ class Builder:
 def _main(shelf: str) -> None:
     os.nice(_NICENESS)
     from openskilld.search.entry import Entry
-    from openskilld.search.shard import write_shard
+    from openskilld.search.shard import write_shards
 
-    write_shard(shelf, [Entry(*json.loads(line)) for line in sys.stdin])
+    write_shards(shelf, [Entry(*json.loads(line)) for line in sys.stdin])
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from openskilld.search.shelf import Shelf, Use
 from openskilld.skill.model import Value
 
 # The daemon searches this many new or edited skills without a shard, and has one written afterwards by another process.
-# Tantivy's writer would add a third to the daemon's memory.
+# That is sooner, and keeps tantivy's writer out of the daemon's memory.
 _MOST_LOOSE = 16
 _RECENT_CALLERS = 3
 _TAG_KEYS = ("tags", "keywords", "triggers", "trigger", "aliases", "category")

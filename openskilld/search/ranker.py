@@ -55,7 +55,7 @@ def _rank(message: Message, corpus: Corpus, limit: int) -> list[tuple[str, float
     if len(message.stems) > _LONG_MESSAGE:
         # A long task needs several skills, each for one part of it. Without this, broad skills that touch on
         # every part would crowd them out.
-        least = min(scores.values())
+        least = min(scores.values(), default=0)
         for name, points in _best_for_a_passage(message, corpus).items():
             scores[name] = scores.get(name, least) + points
     ranked = sorted((dict(hits) | scores).items(), key=lambda hit: (-hit[1], hit[0]))

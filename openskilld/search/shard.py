@@ -6,7 +6,7 @@ import re
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from tantivy import Document, Index, Occur, Query, SchemaBuilder, Searcher
@@ -22,6 +22,7 @@ SCHEMA = (
     .add_integer_field(ROW, indexed=True)
     .build()
 )
+LARGEST = 12_000  # skills, which bounds the memory that writing one takes
 MANIFEST = "manifest.json"
 DRAFT = "draft-"
 
@@ -58,24 +59,16 @@ def rows_query(rows: list[int]) -> Query:
     return Query.boolean_query([(Occur.Should, Query.term_query(SCHEMA, ROW, row)) for row in rows])
 
 
-def in_memory(entries: Iterable[Entry]) -> Shard:
-    index = Index(SCHEMA)
-    keys = _fill(index, entries)
-    return Shard(keys, _searcher(index))
+def in_memory(entries: Sequence[Entry]) -> Iterator[Shard]:
+    for batch in _batches(entries):
+        keys = _fill(index := Index(SCHEMA), batch)
+        yield Shard(keys, _searcher(index))
 
 
-def write_shard(shelf: str, entries: Sequence[Entry]) -> None:
-    """Adds a folder to `shelf`, whole or not at all. Raises OSError or ValueError."""
-    draft = tempfile.mkdtemp(prefix=DRAFT, dir=shelf)
-    try:
-        keys = _fill(Index(SCHEMA, draft), entries)
-        sums = {name: _checksum(os.path.join(draft, name)) for name in os.listdir(draft) if not name.startswith(".")}
-        manifest = json.dumps({"keys": keys, "sums": sums}).encode()
-        with open(os.path.join(draft, MANIFEST), "wb") as file:
-            file.write(manifest)
-        os.rename(draft, os.path.join(shelf, shard_name(len(keys), zlib.crc32(manifest))))
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+def write_shards(shelf: str, entries: Sequence[Entry]) -> None:
+    """Each is a new folder in `shelf`, which appears whole or not at all. Raises OSError or ValueError."""
+    for batch in _batches(entries):
+        _write(shelf, batch)
 
 
 def read_manifest(folder: str) -> tuple[list[str], dict[str, int]]:
@@ -105,6 +98,23 @@ def open_shard(folder: str) -> Shard:
             return Shard(keys, _searcher(Index.open(writable)), stamps)
 
 
+def _batches(entries: Sequence[Entry]) -> list[Sequence[Entry]]:
+    return [entries[start : start + LARGEST] for start in range(0, len(entries), LARGEST)]
+
+
+def _write(shelf: str, entries: Sequence[Entry]) -> None:
+    draft = tempfile.mkdtemp(prefix=DRAFT, dir=shelf)
+    try:
+        keys = _fill(Index(SCHEMA, draft), entries)
+        sums = {name: _checksum(os.path.join(draft, name)) for name in os.listdir(draft) if not name.startswith(".")}
+        manifest = json.dumps({"keys": keys, "sums": sums}).encode()
+        with open(os.path.join(draft, MANIFEST), "wb") as file:
+            file.write(manifest)
+        os.rename(draft, os.path.join(shelf, shard_name(len(keys), zlib.crc32(manifest))))
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def _fill(index: Index, entries: Iterable[Entry]) -> list[str]:
     keys: list[str] = []
     with index.writer(_WRITER_BYTES, num_threads=1) as writer:
@@ -120,7 +130,10 @@ def _fill(index: Index, entries: Iterable[Entry]) -> list[str]:
 
 def _searcher(index: Index) -> Searcher:
     index.config_reader("manual")
-    return index.searcher()
+    searcher = index.searcher()
+    if searcher.num_segments > 1:
+        raise ValueError("too many different words for one segment")
+    return searcher
 
 
 def _checksum(path: str) -> int:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 from openskilld.search.builder import Builder
 from openskilld.search.entry import Entry
-from openskilld.search.shard import DRAFT, Shard, in_memory, open_shard, read_manifest, shard_name, size_of
+from openskilld.search.shard import DRAFT, LARGEST, Shard, in_memory, open_shard, read_manifest, shard_name, size_of
 
 _MOST_SHARDS = 4  # for one scope of one caller
 _MOST_UNWANTED = 0.25  # of a shard's skills; beyond that, a new shard is worth its cost
@@ -55,13 +55,13 @@ class Shelf:
             with open(os.path.join(self._folder, f".lock-{_lock_number(scope)}"), "ab") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 if lacking := _with_small_shards(*self.find(keys)):
-                    self._builder.write_shard(self._folder, entries(lacking), lock.fileno())
+                    self._builder.write_shards(self._folder, entries(lacking), lock.fileno())
             self._prune()
         uses, lacking = self.find(keys)
         if not lacking:
             return uses, lacking
-        shard = in_memory(entries(_with_small_shards(uses, lacking)))
-        self._open[shard_name(len(shard.keys), os.urandom(8).hex())] = shard
+        made = list(in_memory(entries(_with_small_shards(uses, lacking))))
+        self._open.update({shard_name(len(shard.keys), os.urandom(8).hex()): shard for shard in made})
         return self.find(keys)
 
     def _use(self, name: str, lacking: set[str], least: float) -> Use | None:
@@ -108,7 +108,7 @@ class Shelf:
 
 def _with_small_shards(uses: list[Use], lacking: set[str]) -> set[str]:
     """What a new shard is to hold. It takes in the small ones that edits have left, once there are too many."""
-    uses, lacking = list(uses), set(lacking)
+    uses, lacking = [use for use in uses if len(use[0].keys) < LARGEST], set(lacking)
     if lacking and len(uses) >= _MOST_SHARDS:
         while len(uses) >= _MOST_SHARDS or (uses and len(uses[-1][1]) <= len(lacking)):
             lacking |= uses.pop()[1]

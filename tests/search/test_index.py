@@ -82,6 +82,15 @@ def test_skills_that_the_daemon_has_not_written_yet_score_the_same(user):
     assert loose == scores(daemon, Caller(), limit=40) == scores(Engine(), Caller(), limit=40)
 
 
+def test_a_library_spread_over_many_shards_scores_the_same(user, cache, monkeypatch):
+    fill(user.personal, 50, random.Random(4))
+    expected = scores(Engine(), Caller())
+    shutil.rmtree(cache)
+    monkeypatch.setattr(shard, "LARGEST", 8)
+    assert scores(Engine(), Caller()) == expected
+    assert len(shards(cache)) == 7
+
+
 def test_a_body_that_changes_under_a_search_is_not_kept_as_the_old_version(user):
     path, engine = user.skill("one", "canoe", body="kayak"), Engine()
     catalog, original = engine.catalog(Caller()), path.read_bytes()

@@ -123,6 +123,10 @@ def test_each_part_of_a_long_task_gets_its_skill(found):
     assert set(found(task)[:3]) == {"pdf", "xlsx", "images"}
 
 
+def test_a_long_message_may_match_nothing(found):
+    assert found("Lorem ipsum dolor. " * 50) == []
+
+
 def test_hides_what_the_model_may_not_use(user, found):
     user.skill("by-hand", "Zeppelins.", "disable-model-invocation: true")
     user.skill("denied", "Zeppelins.")
