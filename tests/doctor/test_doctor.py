@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from scratch import COMMAND, write
+from scratch import COMMAND, gate, write, write_skill
 
 
 def problems(user, **options):
@@ -57,3 +57,11 @@ sys.exit(main(["doctor"]))
     assert report.returncode == 0
     assert "allow this Unix socket in the sandbox" in report.stdout
     assert "1 skill ready" in report.stdout
+
+
+def test_an_install_that_waits_is_named_with_its_command(user):
+    recipe = {"kind": "node", "package": "absent-tool", "bins": ["absent-tool"]}
+    user.tool("npm")
+    write_skill(user.workspace / "skills", "needy", extra=gate(requires={"bins": ["absent-tool"]}, install=[recipe]))
+    notice = dict(problems(user))["notices"]
+    assert ("needy" in notice, "openskilld trust" in notice) == (True, True)
