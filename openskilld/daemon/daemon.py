@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ctypes
 import gc
 import importlib
 import logging
@@ -37,6 +38,7 @@ RESCAN_SECONDS = 10 * 60
 IDLE_SECONDS = 30 * 60
 _DRAIN_SECONDS = 5
 _EXIT_SECONDS = 10
+_M_ARENA_MAX = -8
 _DESCRIPTORS = MAX_CONNECTIONS + BACKLOG + 512
 
 
@@ -173,6 +175,9 @@ def _tune_process() -> None:
     sys.setswitchinterval(0.0002)
     gc.freeze()
     gc.set_threshold(50_000, 20, 50)
+    # One heap, or glibc keeps freed buffers, some megabytes, for each thread that has ever searched.
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft < _DESCRIPTORS:
         with contextlib.suppress(ValueError, OSError):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import logging
 import threading
 import time
@@ -17,21 +16,13 @@ if TYPE_CHECKING:
 log = logging.getLogger("openskilld")
 
 _QUIET_SECONDS = 0.5  # the requests that follow a start or a change go first
-_M_ARENA_MAX = -8
 
 
 def start(daemon: Daemon) -> None:
-    _share_one_heap()
     wanted = threading.Event()
     daemon.reloader.listeners.append(wanted.set)
     daemon.on_stop.append(daemon.engine.part(Builder).stop)
     threading.Thread(None, _keep_warm, "search", (daemon, wanted), daemon=True).start()
-
-
-def _share_one_heap() -> None:
-    """Otherwise glibc keeps tantivy's freed buffers, some megabytes, for each thread that has ever searched."""
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_ARENA_MAX, 1)
 
 
 def _keep_warm(daemon: Daemon, wanted: threading.Event) -> None:
