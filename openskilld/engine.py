@@ -30,6 +30,7 @@ class Engine:
         # The daemon fills these in. A command that runs alone leaves them as they are.
         self.is_daemon = False
         self.on_change: Callable[[], None] = lambda: None  # a check found a change, or a caller is new
+        self.followed: frozenset[Caller] = frozenset()  # with an open event stream
         self.health: dict[str, Callable[[], object]] = {}  # further keys for `/v1/status`
         self._lock = threading.RLock()
         self._views: OrderedDict[Caller, tuple[View, float]] = OrderedDict()
@@ -95,7 +96,7 @@ class Engine:
     def evict_idle(self, seconds: float) -> None:
         with self._lock:
             for caller, (_, used_at) in list(self._views.items()):
-                if time.monotonic() - used_at > seconds and caller != Caller():
+                if time.monotonic() - used_at > seconds and self._may_evict(caller):
                     del self._views[caller]
 
     def _evict_surplus(self) -> None:
@@ -103,8 +104,11 @@ class Engine:
             verdicts = 0
             for kept, view in enumerate(self.views()):
                 verdicts += view.size
-                if (kept >= MAX_VIEWS or (kept > 1 and verdicts > MAX_VERDICTS)) and view.caller != Caller():
+                if (kept >= MAX_VIEWS or (kept > 1 and verdicts > MAX_VERDICTS)) and self._may_evict(view.caller):
                     del self._views[view.caller]
+
+    def _may_evict(self, caller: Caller) -> bool:
+        return caller != Caller() and caller not in self.followed
 
     def _tree_of(self, root: Root) -> Tree:
         with self._lock:

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+from bisect import bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import Any
@@ -27,8 +28,9 @@ KEYS = {
 def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
     if name := request.get("name"):
         return Reply({"skills": [_manifest(catalog, model_skill(catalog, name))], "next": None})
-    after = request.get("after", "")
-    rest = sorted((verdict for verdict in catalog.ordered if verdict.name > after), key=attrgetter("name"))
+    by_name = catalog.remember("by name", lambda: sorted(catalog.ordered, key=attrgetter("name")))
+    start = bisect_right(by_name, request.get("after", ""), key=attrgetter("name"))
+    rest = by_name[start : start + PAGE + 1]
     manifests = []
     for verdict in rest[:PAGE]:
         with contextlib.suppress(OpenskilldError):  # removed since the check
