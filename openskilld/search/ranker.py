@@ -13,7 +13,7 @@ from openskilld.search.words import PLAIN
 _SHORTLIST = 100
 _FEW = 20
 _LONG_MESSAGE = 40  # words
-_CLEAR_SHARE = 1.05
+_CLEAR_SHARE = 1.2
 _NEAR_BEST = 0.6  # of the best score, which a further suggestion must reach
 
 
