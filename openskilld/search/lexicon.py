@@ -52,5 +52,5 @@ ALIASES = """
     ppt pptx powerpoint, xls xlsx excel, docx msword, yml yaml, jpg jpeg, md markdown, py python, js javascript,
     ts typescript, rs rust, rb ruby, kt kotlin, sh bash, tex latex, tf terraform, ipynb jupyter, dcm dicom,
     k8s kubernetes, postgres postgresql, mongo mongodb, db database, repo repository, a11y accessibility,
-    i18n internationalization
+    i18n internationalization, pr prs, vm vms
     """

@@ -10,6 +10,8 @@ from openskilld.search.lexicon import PLAIN_WORDS, STOP_WORDS
 
 _UNSPACED = re.compile("[\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f]+")
 _CHINESE = re.compile("[\u4e00-\u9fff]")
+# The stemmer leaves the ending on "PDFs" and "GPUs".
+_ACRONYM_PLURAL = re.compile(r"s\b(?<=\b[b-df-hj-np-tv-z]{2}[b-df-hj-np-z]s)")
 _LONGEST_WORD = 40
 _PAIR_REACH = 3
 
@@ -39,7 +41,7 @@ def characters(text: str) -> list[str]:
 
 def stems(words: list[str]) -> list[str]:
     """One for each word."""
-    return _STEMMER.analyze(" ".join(words))
+    return _STEMMER.analyze(_ACRONYM_PLURAL.sub("", " ".join(words)))
 
 
 def pairs(stems: list[str]) -> list[str]:

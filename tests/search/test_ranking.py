@@ -13,6 +13,7 @@ pytestmark = pytest.mark.usefixtures("office")
     ("query", "name"),
     [
         ("merging two documents", "pdf"),
+        ("two PDFs", "pdf"),
         ("open budget.XLSX", "xlsx"),
         ("fix deck.ppt", "pptx"),
         ("帮我做个 PPT", "pptx"),
