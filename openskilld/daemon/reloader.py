@@ -27,7 +27,6 @@ class Reloader(threading.Thread):
     def __init__(self, engine: Engine) -> None:
         super().__init__(name="reloader", daemon=True)
         self.listeners: list[Callable[[], None]] = []
-        self.followed: frozenset[Caller] = frozenset()  # kept current although they send no requests
         self.reloads = 0
         self.since = 0.0
         self.watcher = Watcher(self.report)
@@ -46,12 +45,12 @@ class Reloader(threading.Thread):
 
     def glance(self) -> None:
         """Looks at what no watch covers: the config, records, PATH folders and roots that may appear."""
-        views, kept = self._engine.views(), {Caller(), *self.followed}
+        views, kept = self._engine.views(), {Caller(), *self._engine.followed}
         active = [view for rank, view in enumerate(views) if rank < _GLANCED_VIEWS or view.caller in kept]
         if self._engine.settings.outdated() or any(view.outdated() for view in active):
             self.report()
         elif time.monotonic() >= self._sweep_at:
-            self._sweep(kept - {view.caller for view in views})
+            self._sweep()
 
     def rescan(self) -> None:
         """Checks everything, and tries again the roots that could not be watched."""
@@ -75,15 +74,13 @@ class Reloader(threading.Thread):
         self._stopping.set()
         self.wake()
 
-    def _sweep(self, evicted: set[Caller]) -> None:
+    def _sweep(self) -> None:
         """The safety net for changes behind links and in unwatched roots: as often as is nearly free."""
         began, now = time.thread_time(), time.monotonic()
         for tree in self._engine.trees():
             tree.get(now)  # a tree reports its own changes
         if any(view.outdated() for view in self._engine.views()):
             self.report()
-        elif evicted:
-            self.wake()
         self._sweep_at = now + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SWEEP_SHARE)
 
     def _reload(self) -> None:
@@ -91,7 +88,7 @@ class Reloader(threading.Thread):
         self.reloads += 1
         settings, views = engine.settings.get(since), engine.views()
         outdated = [view.caller for view in views if view.settings is not settings or view.outdated()]
-        for caller in (Caller(), *self.followed, *outdated):
+        for caller in (Caller(), *engine.followed, *outdated):
             engine.refresh(caller, since)
         trees = sorted(engine.trees(), key=lambda tree: tree.root.source not in USER_LEVEL)
         # A change made before a new watch was in place raised no event.

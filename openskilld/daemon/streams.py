@@ -70,7 +70,7 @@ class Streams:
             stream.offer(None)
 
     def _follow(self) -> None:
-        self._reloader.followed = frozenset(stream.caller for stream in self._open)
+        self._engine.followed = frozenset(stream.caller for stream in self._open)
         self._reloader.wake()
 
     def _publish(self) -> None:

@@ -8,6 +8,7 @@ from scratch import gate, wait_for, write, write_skill
 from openskilld.client.events import changes
 from openskilld.client.wire import Unreachable
 from openskilld.daemon.streams import MAX_STREAMS
+from openskilld.engine import MAX_VIEWS
 from openskilld.errors import OpenskilldError
 
 
@@ -29,7 +30,7 @@ def test_each_kind_of_change_is_one_event(user):
     write_skill(user.folder / "draft", "new", extra=gate(requires={"bins": ["jq"]}))
     (user.folder / "draft").rename(user.workspace / "skills")
     assert names(next(events)) == {"added": ["new"]}
-    user.tool("jq")
+    write(user.folder / "jq", "#!/bin/sh\n", 0o755).rename(user.bin / "jq")
     assert names(next(events)) == {"changed": ["new"]}
     write(user.folder / "config", "skills: {old: {enabled: false}}")
     user.config_file.parent.mkdir(parents=True, exist_ok=True)
@@ -79,6 +80,18 @@ def test_errors_and_the_limit_on_streams(user):
     daemon.kill()
     with pytest.raises(Unreachable):
         next(streams[0])
+
+
+def test_a_followed_workspace_is_not_evicted_by_others(user, status):
+    user.serve()
+    streams = []
+    for number in range(MAX_VIEWS + 5):
+        write_skill(user.folder / f"w{number}/skills", "own")
+        streams.append(changes({"workspace": str(user.folder / f"w{number}")}))
+        next(streams[-1])
+    assert status()["workspaces"] == len(streams)
+    write_skill(user.folder / "w0/skills", "later")
+    assert next(streams[0])["added"] == ["later"]
 
 
 def test_plugins_hear_each_change_once_whatever_other_plugins_do(user):
