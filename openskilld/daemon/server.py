@@ -147,7 +147,9 @@ async def _body(http: web.BaseRequest) -> bytes:
     try:
         async with asyncio.timeout(STALL_SECONDS):
             while max(len(body), http.content_length or 0) <= MAX_REQUEST_BYTES:
-                if not body and http.headers.get("Expect", "").lower() == "100-continue" and http.transport:
+                if http.transport is None:
+                    raise ConnectionResetError  # before we began to read, where aiohttp would raise RuntimeError
+                if not body and http.headers.get("Expect", "").lower() == "100-continue":
                     http.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
                 body += await http.content.readany()
                 if http.content.at_eof() and len(body) <= MAX_REQUEST_BYTES:
