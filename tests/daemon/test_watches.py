@@ -118,6 +118,7 @@ def test_an_overflow_of_events_loses_no_change(user, status):
     events = changes({})
     next(events)
     daemon.send_signal(signal.SIGSTOP)
+    os.waitpid(daemon.pid, os.WUNTRACED)  # until every thread has stopped, events are still being read
     try:
         # The kernel merges repeats, so two files take turns.
         with open(user.personal / "a/x.log", "wb", 0) as one, open(user.personal / "a/y.log", "wb", 0) as other:
