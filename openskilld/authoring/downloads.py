@@ -18,26 +18,27 @@ _RUNS_IT = re.compile(
     |\bdownload\b.*?https?://[^\s)]+\.(?:zip|exe|dmg|pkg|msi|sh|ps1|bat|appimage)\b.*?\b(?:run|execute|launch)\b""",
     re.VERBOSE,
 )
-_REST_OF_COMMAND = re.compile(r"(?:\\\n|.){0,400}")
+_REACH = 400
 _LOOK_BACK = 60
 
 
 def check_downloads(text: str) -> Iterator[Finding]:
-    text = text.lower()
-    found = ((offset, None) for word in _WORDS for offset in _starts(word, text) if _runs_it(text, offset))
-    for line in dict(with_lines(text, found)):
+    lowered = text.lower()
+    joined = lowered.replace("\\\n", "  ")  # continued lines are one command; offsets stay as they were
+    found = ((offset, None) for word in _WORDS for offset in _starts(word, joined) if _runs_it(joined, offset))
+    for line in dict(with_lines(lowered, found)):
         yield warning(line, "download-and-run", "this runs code that nobody has reviewed; declare an `install` recipe")
 
 
 def _starts(word: str, text: str) -> Iterator[int]:
+    """Leaves out a repeat close behind on the same line, which is looked at with the first."""
     offset = -1
     while (offset := text.find(word, offset + 1)) >= 0:
         if not text[offset - 1 : offset].isalnum():
             yield offset
+            offset += len(text[offset : offset + _REACH // 2].partition("\n")[0])
 
 
 def _runs_it(text: str, offset: int) -> bool:
     before = text[max(0, offset - _LOOK_BACK) : offset].rpartition("\n")[2]
-    rest = _REST_OF_COMMAND.match(text, offset)
-    assert rest is not None
-    return _RUNS_IT.search(before + rest[0].replace("\\\n", " ")) is not None
+    return _RUNS_IT.search(before + text[offset : offset + _REACH].partition("\n")[0]) is not None

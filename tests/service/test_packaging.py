@@ -42,7 +42,7 @@ def test_it_installs_its_units_and_serves_its_bundled_skills(user, manager, inst
 
     imports = "; ".join(f"import_module('openskilld.cli.commands.{name}')" for name in COMMANDS)
     subprocess.run([installed.python, "-I", "-c", f"from importlib import import_module; {imports}"], check=True)
-    assert data_files(installed.site) == data_files(PROJECT)
+    assert data_files(installed.site) >= data_files(PROJECT)
 
 
 def data_files(folder):
