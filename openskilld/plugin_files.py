@@ -1,5 +1,6 @@
 """Finds plugins on disk: installed packages with an entry point, then single files in the config folder."""
 
+import contextlib
 import importlib
 import os
 import sys
@@ -8,7 +9,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from openskilld.library.file import read_regular
 from openskilld.library.stamps import Stamps
+from openskilld.skill.model import Unreadable
 
 GROUP = "openskilld"
 
@@ -73,11 +76,10 @@ def _packages(stamps: Stamps) -> list[Package]:
             path = os.path.join(folder, name)
             if not (complete := os.path.exists(f"{path}/RECORD")):
                 stamps.watch(path)
-            try:
-                if f"[{GROUP}]".encode() in _content(f"{path}/entry_points.txt"):
+            points = f"{path}/entry_points.txt"
+            with contextlib.suppress(OSError, Unreadable):
+                if os.path.exists(points) and f"[{GROUP}]".encode() in _content(points):
                     packages.setdefault(name.partition("-")[0].lower(), Package(path, complete))
-            except OSError:
-                continue
     return [packages[name] for name in sorted(packages)]
 
 
@@ -90,6 +92,8 @@ def _scripts(folder: str, stamps: Stamps) -> Iterator[Script]:
                 yield Script(path, _content(path))
             except OSError as error:
                 yield Script(path, b"", str(error.strerror))
+            except Unreadable as error:
+                yield Script(path, b"", error.cause)
 
 
 def _may_hold_packages(folder: str) -> bool:
@@ -108,8 +112,7 @@ def _names_in(folder: str, *endings: str) -> list[str]:
 
 
 def _content(path: str) -> bytes:
-    with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
-        return file.read()
+    return read_regular(os.path.realpath(path))[0]
 
 
 def _fail(cause: str) -> None:

@@ -10,7 +10,9 @@ from openskilld.errors import bad_request
 
 _HOST = r"(?:\w[\w.-]*|\[[0-9a-fA-F:.]+\])"
 _URL = re.compile(
-    rf"""(?:https?|ssh|git)://(?:(?!-|%2[dD])[^/?\#\s]+@)?{_HOST}(?::\d+)?/[^?\#]*
+    rf"""(?:https?|ssh|git)://
+        (?![^/]*:[^/]*/.*@)  # what looks like a host and a path may be a password with a slash in it
+        (?:(?!-|%2[dD])[^/?\#\s]+@)?{_HOST}(?::\d+)?/[^?\#]*
     |(?:\w[\w.+-]*@)?{_HOST}:(?![-:]|//)[^@]+
     |(?:file://)?/.*""",
     re.VERBOSE,

@@ -83,6 +83,7 @@ def test_what_is_no_file_is_named(user, ask):
     (folder / "dangling.py").symlink_to("nothing")
     os.mkfifo(folder / "pipe.py")
     assert set(failures(ask)) == {"folder", "dangling", "pipe"}
+    assert "not a regular file" in failures(ask)["pipe"]
 
 
 def test_printing_does_not_reach_the_block(user):

@@ -23,6 +23,7 @@ from openskilld.team.source import checked
         *(GitSource(url) for url in ("", "--help", "ext::true", "helper::address", "helper://host/x", "-x:y")),
         *(GitSource(url) for url in ("ssh://-V/x", "ssh://-V@host/x", "host:-V", "https://host/a\nb", "skills")),
         *(GitSource(url) for url in ("https://me:hunter/2@host/x", "me:hunter2@host:x", "https://host/x?t=hunter2")),
+        *(GitSource(url) for url in ("https://me:x@hunter/2@host/x", "https://me:12/hunter@host/x")),
         *(GitSource("/repo", ref=ref) for ref in ("--all", "+main", "a:b", "refs/*", "a b", "main^", "a..b", "@{1}")),
         *(GitSource("/repo", path=path) for path in ("..", "/etc", "a/../../b", "a\0")),
     ],
