@@ -116,12 +116,18 @@ class Plugins:
     def failures(self) -> list[Loaded]:
         return [plugin for plugin in list(self._loaded.values()) if plugin.error]
 
+    def try_out(self) -> list[str]:
+        """Calls plugins' `register_*` hooks, so that a failure shows before it is met. Gives every error."""
+        for hook in self._hooks:
+            found = getattr(self._manager.hook, hook).get_hookimpls()
+            if hook.startswith("register_") and not all(self._loaded[each.plugin_name].built_in for each in found):
+                self.registered(hook)
+        return [plugin.error for plugin in self.failures()]
+
     def inventory(self) -> list[tuple[Loaded, list[str]]]:
         """Every plugin with the hooks that it implements. This loads all the built-ins."""
         hooks = {hook: self.implementations(hook) for hook in self._hooks}
-        for hook in hooks:
-            if hook.startswith("register_"):
-                self.registered(hook)
+        self.try_out()
         return [
             (plugin, [hook for hook, found in hooks.items() if any(each.plugin is plugin for each in found)])
             for plugin in self._loaded.values()

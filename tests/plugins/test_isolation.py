@@ -52,6 +52,19 @@ def test_the_command_and_doctor_name_a_failure_that_only_the_daemon_saw(user):
     assert "picky" in user.run("doctor", code=None).stdout
 
 
+def test_doctor_names_a_hook_that_no_request_has_needed_yet(user):
+    plugin(user, "unused", hook("register_agents()", "1 / 0"))
+    assert "Plugin unused failed" in user.run("doctor", code=None).stdout
+
+
+def test_a_late_failure_reaches_the_list(user, ask):
+    user.skill("deploy")
+    plugin(user, "late", "class Broken: name = rank = 'broken'\n" + hook("register_rankers()", "return [Broken()]"))
+    assert ask("/v1/skills")["notices"] == []
+    assert ask("/v1/search", query="deploy")["results"][0]["name"] == "deploy"
+    assert "Plugin late failed" in ask("/v1/skills")["notices"][0]
+
+
 def test_a_failing_gate_blocks_only_the_skill_that_it_failed_on(user, skills):
     user.skill("good")
     user.skill("bad")

@@ -27,4 +27,6 @@ def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
             }
         )
 
-    return catalog.remember(("skills", request.get("budget"), request.get("format")), reply)
+    # A plugin can fail while the catalog stays the same, and `list` and `doctor` must then say so.
+    errors = catalog.settings.plugins.try_out()
+    return catalog.remember(("skills", request.get("budget"), request.get("format"), *errors), reply)
