@@ -1,0 +1,61 @@
+"""The manual stays true: its commands run, its links lead somewhere, and it names every command and route."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from scratch import COMMAND, PROJECT
+
+from openskilld.api.request import COMMON_KEYS
+from openskilld.api.router import ROUTES
+from openskilld.cli.main import COMMANDS, parser_for
+
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md")), *sorted(PROJECT.glob("plugins/*/README.md"))]
+
+
+def named(page):
+    return str(page.relative_to(PROJECT))
+
+
+def script_of(page):
+    return "".join(re.findall(r"(?ms)^```sh\n(.*?)^```$", page.read_text()))
+
+
+@pytest.mark.parametrize("page", filter(script_of, PAGES), ids=named)
+def test_the_commands_on_a_page_run(user, page):
+    user.site_config_file.unlink()
+    (user.bin / "openskilld").symlink_to(COMMAND)
+    script = f"trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT\n{script_of(page)}"
+    options = {"env": user.env, "cwd": user.workspace, "stdin": subprocess.DEVNULL, "timeout": 120}
+    result = subprocess.run(["bash", "-exc", script], capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=named)
+def test_links_lead_somewhere(page):
+    prose = re.sub(r"(?ms)^```.*?^```$", "", page.read_text())
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", linked.read_text())
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_every_command_and_option_is_in_the_reference():
+    page = (PROJECT / "docs/commands.md").read_text()
+    for command in COMMANDS:
+        assert re.search(rf"`{command}\b", page), command
+        for option in re.findall(r"--[a-z][a-z-]+", parser_for(command).format_usage()):
+            assert option in page, f"{command} {option}"
+
+
+def test_every_route_and_common_key_is_in_the_reference():
+    page = (PROJECT / "docs/http-api.md").read_text()
+    assert [name for name in (*ROUTES, *COMMON_KEYS) if f"`{name}`" not in page] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (PROJECT / "README.md").read_text()
+    assert [name for name in os.listdir(PROJECT / "docs") if name.endswith(".md") and name not in readme] == []
