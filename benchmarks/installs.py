@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks import library
 from benchmarks.ours import COMMAND, _daemon
 from benchmarks.stage import Stage, median_ms, timed
-from openskilld.login import Login
+from openskilld.settings.login import Login
 
 PACKAGE = "pyfiglet"
 NEEDS = {"requires": {"bins": [PACKAGE]}, "install": [{"pip": PACKAGE}]}

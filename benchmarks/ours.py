@@ -74,8 +74,7 @@ def measure(stage: Stage) -> tuple[dict[str, float], set[str]]:
         listed = [row for row in rows if row["appears"]]
         figures |= _over_the_socket(socket, listed)
         figures |= _after_edits(stage, socket, listed[0])
-        memory.stop()
-        figures["memory"] = memory.peak
+        figures["memory"], figures["memory with the index builder"] = memory.stop()
         figures |= _as_commands(stage, listed) | _from_python(stage, listed) | asyncio.run(_over_mcp(stage, listed))
     message = json.dumps(_hook_input(stage, "UserPromptSubmit", prompt=next(_messages(listed))))
     figures["hook, per message, no daemon"] = median_ms(
@@ -231,9 +230,10 @@ class _PeakMemory(threading.Thread):
                 family = [self._pid, *(child for task in tasks for child in task.read_text().split())]
                 self.peak = max(self.peak, sum(_megabytes(pid, "VmRSS") for pid in family))
 
-    def stop(self) -> None:
+    def stop(self) -> tuple[float, float]:
+        """The peak of the process alone, and with its children."""
         self._done.set()
-        self.peak = max(self.peak, _megabytes(self._pid, "VmHWM"))
+        return (alone := _megabytes(self._pid, "VmHWM")), max(self.peak, alone)
 
 
 def _megabytes(pid: object, key: str) -> float:

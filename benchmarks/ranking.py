@@ -21,11 +21,11 @@ from pathlib import Path
 
 import tantivy
 
-from openskilld.caller import Caller
-from openskilld.engine import Engine
-from openskilld.places import Places
+from openskilld.engine.caller import Caller
+from openskilld.engine.engine import Engine
 from openskilld.search.find import search, suggest
 from openskilld.search.question import searchable
+from openskilld.settings.places import Places
 from openskilld.skill.frontmatter import decode, read_document
 
 MESSAGES = Path(__file__).with_name("messages")

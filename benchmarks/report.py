@@ -12,7 +12,8 @@ JOBS = (
     ("Checked warm request", "checked request", "OpenClaw refilter", 4),
     ("Warm request with `max_age`", "request with max_age", "OpenClaw refilter", 50),
     ("Edit to fresh block", "edit to fresh block", "OpenClaw watcher", 30),
-    ("Peak memory, MB", "memory", "OpenClaw memory", 3),
+    ("Peak memory of the daemon, MB", "memory", "OpenClaw memory", 3),
+    ("The same, plus the first index build", "memory with the index builder", "OpenClaw memory", 3),
 )
 
 
@@ -57,7 +58,7 @@ def tables(runs: list[Run]) -> str:
 
 def chart(run: Run) -> str:
     """Each timed job's two bars, on a logarithmic scale."""
-    jobs = [job for job in JOBS if job[3] and job[1] != "memory"]
+    jobs = [job for job in JOBS if job[3] and "memory" not in job[1]]
     left, decade, top, row = 250, 80, 56, 48
     bottom = top + row * len(jobs)
 

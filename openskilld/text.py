@@ -6,6 +6,7 @@ import re
 UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff\ufffe\uffff\U000e0000-\U000e007f]"
 )
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
 def one_line(text: str) -> str:
@@ -17,6 +18,11 @@ def one_line(text: str) -> str:
 def printable(text: str) -> str:
     """`text` with unprintable characters spelt as escapes, for paths and other text that must stay exact."""
     return text if text.isprintable() else UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def without_credentials(text: str) -> str:
+    """`text` with no user name, password or token in any URL."""
+    return _CREDENTIALS.sub("", text)
 
 
 def counted(number: int, noun: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from skills_ref import validate
 
 from openskilld.authoring.lint import lint
-from openskilld.plugins import Plugins
+from openskilld.plugin.registry import Plugins
 
 
 def reference_errors(folder: Path) -> list[str]:

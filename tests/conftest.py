@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, settings
 from scratch import User
 
 from openskilld.api.router import answer
-from openskilld.engine import Engine
+from openskilld.engine.engine import Engine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")

@@ -9,15 +9,15 @@ from packaging.requirements import Requirement
 
 
 class ScratchEnv:
-    """It starts with openskilld's declared dependencies and no others, so importing an undeclared one fails."""
+    """It starts with openskilld's declared dependencies, `further` ones and no others, so a stray import fails."""
 
-    def __init__(self, folder):
+    def __init__(self, folder, *further):
         self.folder = Path(folder)
         venv.create(self.folder, symlinks=True)
         self.python = self.folder / "bin/python"
         self.command = str(self.folder / "bin/openskilld")
         self.site = next(self.folder.glob("lib/*/site-packages"))
-        _link(_requirements("openskilld"), self.site)
+        _link([*_requirements("openskilld"), *further], self.site)
         _link(["hatchling"], self.folder / "build")
 
     def pip(self, *arguments):

@@ -4,9 +4,9 @@ import re
 import pytest
 from scratch import PROJECT, write
 
-from openskilld import config
 from openskilld.errors import OpenskilldError
-from openskilld.places import Places
+from openskilld.settings import config
+from openskilld.settings.places import Places
 
 
 def load():

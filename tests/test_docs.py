@@ -22,7 +22,7 @@ def script_of(page):
     return "".join(re.findall(r"(?ms)^```sh\n(.*?)^```$", page.read_text()))
 
 
-@pytest.mark.parametrize("page", filter(script_of, PAGES), ids=named)
+@pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)], ids=named)
 def test_the_commands_on_a_page_run(user, page):
     user.site_config_file.unlink()
     (user.bin / "openskilld").symlink_to(COMMAND)

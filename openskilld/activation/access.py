@@ -2,7 +2,7 @@
 
 import shlex
 
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.errors import OpenskilldError, nearest
 from openskilld.pipeline.verdict import Verdict
 from openskilld.skill.values import flag

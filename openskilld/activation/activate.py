@@ -9,7 +9,7 @@ from openskilld.activation.access import command_name
 from openskilld.activation.bundle import Bundle, Listing
 from openskilld.activation.options import argument_names, run_options, withheld_notices
 from openskilld.activation.placeholders import fill
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.errors import OpenskilldError
 from openskilld.pipeline.verdict import Verdict
 from openskilld.skill.frontmatter import decode, read_document

@@ -10,7 +10,7 @@ from openskilld.errors import OpenskilldError, nearest
 from openskilld.library.file import describe, read_regular
 from openskilld.library.walk import DEPENDENCY_FOLDERS
 from openskilld.pipeline.verdict import Verdict
-from openskilld.places import within
+from openskilld.settings.places import within
 from openskilld.skill.model import Unreadable
 
 MAX_LISTED = 500

@@ -9,10 +9,10 @@ from typing import Any, ClassVar, Literal
 from openskilld.agents.editing.additions import OUR_KEY, Additions, OwnFile
 from openskilld.agents.native import Native
 from openskilld.api.notices import catalog_notices
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.errors import OpenskilldError, nearest
 from openskilld.executable import own_command
-from openskilld.plugins import Plugins
+from openskilld.plugin.registry import Plugins
 
 HOOK_SECONDS = 15  # the host's own limit; `hook` gives up well before it
 

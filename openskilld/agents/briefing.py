@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from openskilld.agents.agent import Agent
 from openskilld.agents.offer import Offer
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.executable import own_command
 from openskilld.pipeline.block import build_block
 from openskilld.pipeline.fit import largest

@@ -7,8 +7,8 @@ from openskilld.agents.connect import connect
 from openskilld.agents.connections import connections_record
 from openskilld.doctor.finding import Finding
 from openskilld.errors import OpenskilldError
-from openskilld.places import Places
-from openskilld.plugins import Plugins
+from openskilld.plugin.registry import Plugins
+from openskilld.settings.places import Places
 
 
 def check_agents(places: Places, plugins: Plugins) -> Iterator[Finding]:

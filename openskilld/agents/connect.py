@@ -10,8 +10,8 @@ from typing import Any
 from openskilld.agents.agent import Agent, Wiring
 from openskilld.agents.connections import connections_record
 from openskilld.agents.editing.document import read_text, refusal
-from openskilld.places import Places
-from openskilld.records import locked, write_atomically
+from openskilld.settings.places import Places
+from openskilld.settings.records import locked, write_atomically
 
 
 @dataclass(frozen=True, slots=True)

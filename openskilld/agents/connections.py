@@ -2,8 +2,8 @@
 
 import os
 
-from openskilld.places import Places
-from openskilld.records import Record
+from openskilld.settings.places import Places
+from openskilld.settings.records import Record
 
 
 def connections_record(places: Places) -> Record:

@@ -13,8 +13,8 @@ from typing import Any
 
 from openskilld.agents.offer import Offer
 from openskilld.errors import OpenskilldError
-from openskilld.places import Places
-from openskilld.records import Record, locked
+from openskilld.settings.places import Places
+from openskilld.settings.records import Record, locked
 
 MAX_CONVERSATIONS = 200
 MAX_SUGGESTED = 200

@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.verdict import Verdict
-from openskilld.places import within
+from openskilld.settings.places import within
 
 
 @dataclass(frozen=True, slots=True)

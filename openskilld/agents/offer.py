@@ -7,7 +7,7 @@ from functools import cached_property
 
 from openskilld.agents.agent import Agent
 from openskilld.agents.native import Native
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.verdict import Verdict
 
 

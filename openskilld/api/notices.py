@@ -1,6 +1,6 @@
 """What the user should hear beside a block: never silent about a skill."""
 
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.library.root import USER_LEVEL
 from openskilld.pipeline.fit import Block
 from openskilld.text import counted, some_of
@@ -9,11 +9,7 @@ from openskilld.text import counted, some_of
 def cut_notices(block: Block, omitted: list[str], budget: int) -> list[str]:
     cuts = [
         f"{len(names):,} {how}" + (f" ({some_of(names)})" if names is not block.shortened else "")
-        for names, how in (
-            (block.shortened, "shortened"),
-            (block.named, "by name only"),
-            (omitted, "left out"),
-        )
+        for names, how in ((block.shortened, "shortened"), (block.named, "by name only"), (omitted, "left out"))
         if names
     ]
     if not cuts:

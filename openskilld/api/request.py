@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from openskilld.caller import LEVELS, Caller
-from openskilld.config import MAX_BUDGET
+from openskilld.engine.caller import LEVELS, Caller
 from openskilld.errors import bad_request, nearest
+from openskilld.settings.config import MAX_BUDGET
 from openskilld.skill.needs import normal_os
 from openskilld.skill.values import flag
 from openskilld.text import UNPRINTABLE

@@ -7,7 +7,7 @@ from types import ModuleType
 
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request, read_request
-from openskilld.engine import Engine
+from openskilld.engine.engine import Engine
 from openskilld.errors import OpenskilldError, nearest
 
 # Each path's module in `api.routes`, imported on first use.

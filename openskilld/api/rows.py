@@ -3,7 +3,7 @@
 from typing import Any
 
 from openskilld.api.request import Request
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.block import build_block
 from openskilld.pipeline.fit import Block
 from openskilld.pipeline.verdict import Verdict

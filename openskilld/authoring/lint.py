@@ -15,7 +15,7 @@ from openskilld.install.recipe import read_recipes
 from openskilld.library.file import SkillFile, read_regular, read_skill_file
 from openskilld.library.root import AGENT_FOLDERS, Root
 from openskilld.library.walk import Walk
-from openskilld.plugins import Plugins
+from openskilld.plugin.registry import Plugins
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.model import Skill, Unreadable
 

@@ -9,7 +9,7 @@ import yaml
 from openskilld.authoring.description import PLACEHOLDER
 from openskilld.authoring.standard import LONGEST, name_problems
 from openskilld.errors import OpenskilldError, bad_request
-from openskilld.records import write_atomically
+from openskilld.settings.records import write_atomically
 from openskilld.text import one_line
 
 _GATES = """\

@@ -16,7 +16,7 @@ from openskilld.client.events import changes
 from openskilld.client.session import Session
 from openskilld.client.wire import Unreachable
 from openskilld.errors import OpenskilldError, bad_request
-from openskilld.records import write_atomically
+from openskilld.settings.records import write_atomically
 
 _POLL_SECONDS = 1.0
 

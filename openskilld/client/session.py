@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from openskilld.api.reply import Reply
-    from openskilld.engine import Engine
+    from openskilld.engine.engine import Engine
 
 
 def own_environment() -> dict[str, object]:
@@ -65,7 +65,7 @@ class Session:
 
     def _in_process(self, path: str, keys: Mapping[str, object]) -> Reply:
         from openskilld.api.router import answer
-        from openskilld.engine import Engine
+        from openskilld.engine.engine import Engine
 
         self._engine = self._engine or Engine()
         # With no watcher here, nothing could vouch for an earlier check.

@@ -6,12 +6,12 @@ import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from openskilld.caller import Caller
-from openskilld.catalog import Catalog
 from openskilld.daemon.reloader import Reloader
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.library.root import USER_LEVEL
-from openskilld.plugins import Implementation
+from openskilld.plugin.registry import Implementation
 
 log = logging.getLogger("openskilld")
 

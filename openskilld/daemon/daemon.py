@@ -27,9 +27,9 @@ from openskilld.daemon.reloader import Reloader
 from openskilld.daemon.server import Handler
 from openskilld.daemon.streams import Streams
 from openskilld.daemon.systemd import Systemd
-from openskilld.engine import Engine
+from openskilld.engine.engine import Engine
 from openskilld.errors import OpenskilldError
-from openskilld.settings import Settings
+from openskilld.settings.live import Settings
 
 log = logging.getLogger("openskilld")
 

@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Callable
 
-from openskilld.caller import Caller
 from openskilld.daemon.watcher import Watcher
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.engine import Engine
 from openskilld.library.root import USER_LEVEL
 
 log = logging.getLogger("openskilld")

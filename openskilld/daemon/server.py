@@ -17,13 +17,13 @@ from openskilld import __version__
 from openskilld.api.reply import Reply
 from openskilld.api.request import read_request
 from openskilld.api.router import resolve
-from openskilld.caller import Caller
 from openskilld.client.wire import OTHER_SETUP
 from openskilld.daemon.changes import Snapshot
 from openskilld.daemon.connections import Connection, error_response
 from openskilld.daemon.journal import log_failure
 from openskilld.daemon.streams import Streams
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.engine import Engine
 from openskilld.errors import OpenskilldError, bad_request
 
 T = TypeVar("T")

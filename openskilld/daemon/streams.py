@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from openskilld.caller import Caller
 from openskilld.daemon.changes import Change, Snapshot
 from openskilld.daemon.connections import Connection
 from openskilld.daemon.reloader import Reloader
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.engine import Engine
 from openskilld.errors import OpenskilldError
 
 MAX_STREAMS = 128

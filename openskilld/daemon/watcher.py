@@ -12,7 +12,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
 from openskilld.library.root import Root
-from openskilld.places import within
+from openskilld.settings.places import within
 
 log = logging.getLogger("openskilld")
 

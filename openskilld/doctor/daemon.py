@@ -8,10 +8,10 @@ from openskilld.client.wire import Unreachable
 from openskilld.doctor.finding import Finding
 from openskilld.errors import OpenskilldError
 from openskilld.executable import own_command
-from openskilld.places import Places
 from openskilld.service.probe import daemon_status
 from openskilld.service.systemctl import Units
 from openskilld.service.units import exec_start
+from openskilld.settings.places import Places
 from openskilld.text import counted
 
 _RESTART = "run `openskilld service install` again, or restart `openskilld serve` from this shell"

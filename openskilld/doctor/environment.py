@@ -9,11 +9,10 @@ from openskilld.agents.checkup import check_agents
 from openskilld.doctor.finding import Finding
 from openskilld.errors import OpenskilldError
 from openskilld.executable import own_command
-from openskilld.library.stamps import Stamps
-from openskilld.login import read_login
-from openskilld.places import Places
-from openskilld.plugins import Plugins, read_plugin_files
+from openskilld.plugin.registry import Plugins
 from openskilld.service.recording import drift
+from openskilld.settings.login import read_login
+from openskilld.settings.places import Places
 
 _RECORD = "run `openskilld doctor --fix`"
 
@@ -29,7 +28,7 @@ def check_environment(places: Places) -> Iterator[Finding]:
 
 def check_connections(places: Places) -> Iterator[Finding]:
     try:
-        yield from check_agents(places, Plugins(read_plugin_files(places.plugins, Stamps())))
+        yield from check_agents(places, Plugins.load(places.plugins))
     except OpenskilldError as error:
         yield Finding("agents", "warning", error.message)
 

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 
 from openskilld.client.session import Session
-from openskilld.config import load_config
 from openskilld.doctor.finding import Finding
 from openskilld.errors import OpenskilldError
-from openskilld.places import Places
+from openskilld.settings.config import load_config
+from openskilld.settings.places import Places
 from openskilld.text import counted, some_of
 
 _SHOWN = 20

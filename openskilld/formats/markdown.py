@@ -1,7 +1,7 @@
 """`markdown`, with no tags, for hosts that escape angle brackets."""
 
-from openskilld.hookspecs import hookimpl
 from openskilld.pipeline.format import INSTRUCTIONS, Format
+from openskilld.plugin import hookimpl
 
 
 @hookimpl

@@ -2,16 +2,13 @@
 
 from html import escape
 
-from openskilld.hookspecs import hookimpl
 from openskilld.pipeline.format import INSTRUCTIONS, Format
+from openskilld.plugin import hookimpl
 
 
 @hookimpl
 def register_formats() -> list[Format]:
-    return [
-        Format("xml", _compact_entry, _block, _group),
-        Format("agentskills", _standard_entry, _block, _group),
-    ]
+    return [Format("xml", _compact_entry, _block, _group), Format("agentskills", _standard_entry, _block, _group)]
 
 
 def _attribute(value: str) -> str:

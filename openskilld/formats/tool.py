@@ -2,8 +2,8 @@
 
 import json
 
-from openskilld.hookspecs import hookimpl
 from openskilld.pipeline.format import Format
+from openskilld.plugin import hookimpl
 
 _INSTRUCTIONS = (
     "Loads a skill's instructions. If a skill below clearly applies to the task, call this with the one most "

@@ -5,7 +5,7 @@ import os
 from openskilld.install.installer import Installer
 from openskilld.install.recipe import Recipe
 from openskilld.library.machine import Machine
-from openskilld.plugins import Plugins
+from openskilld.plugin.registry import Plugins
 from openskilld.text import one_line
 
 

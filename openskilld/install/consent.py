@@ -9,13 +9,13 @@ from openskilld.install.choice import Unusable, installer_for
 from openskilld.install.ledger import Approval, Ledger, edit_ledger, read_ledger
 from openskilld.install.recipe import Recipe, read_recipes
 from openskilld.library.root import Root
-from openskilld.places import Places
+from openskilld.settings.places import Places
 from openskilld.text import printable
 
 if TYPE_CHECKING:
-    from openskilld.caller import Caller
-    from openskilld.engine import Engine
-    from openskilld.plugins import Plugins
+    from openskilld.engine.caller import Caller
+    from openskilld.engine.engine import Engine
+    from openskilld.plugin.registry import Plugins
 
 
 def is_approved(recipe: Recipe, root: Root, ledger: Ledger) -> bool:

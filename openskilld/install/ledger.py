@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from openskilld.errors import OpenskilldError
 from openskilld.library.machine import Machine
-from openskilld.places import Places
-from openskilld.records import Record
+from openskilld.settings.places import Places
+from openskilld.settings.records import Record
 
 
 @dataclass(slots=True)

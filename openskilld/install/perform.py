@@ -9,14 +9,13 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.install import store
 from openskilld.install.installer import Installer, InstallFailed, Job, NotInert
 from openskilld.install.ledger import Entry, edit_ledger, log_path, read_ledger, timestamp
 from openskilld.install.plan import Step, login_machine
 from openskilld.install.process import ProcessRunner, Stopped, minimal_environment
-from openskilld.install.recipe import without_credentials
-from openskilld.text import one_line
+from openskilld.text import one_line, without_credentials
 
 RETRY_SECONDS = (5, 60, 900)  # after the first, second and third failure; the fourth is the last
 

@@ -1,11 +1,10 @@
 """Decides what would be installed for each skill and who must say so. It reads, and changes nothing."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.install.choice import Unusable, installer_on
 from openskilld.install.consent import is_approved
 from openskilld.install.installer import Installer
@@ -56,7 +55,7 @@ class Need:
 
 def login_machine(catalog: Catalog) -> Machine:
     """Where need is judged. Nothing in a request bears on it."""
-    return catalog.remember("login", lambda: catalog.machine.elsewhere(sys.platform, catalog.settings.login.path))
+    return catalog.remember("login", catalog.machine.at_login)
 
 
 def plan(catalog: Catalog) -> dict[str, Need]:

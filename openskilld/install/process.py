@@ -15,10 +15,9 @@ from dataclasses import dataclass, field
 from typing import TextIO
 
 from openskilld.install.installer import InstallFailed
-from openskilld.install.recipe import without_credentials
 from openskilld.library.machine import Machine
-from openskilld.login import Login
-from openskilld.text import printable
+from openskilld.settings.login import Login
+from openskilld.text import printable, without_credentials
 
 MAX_LOG_BYTES = 1024 * 1024
 

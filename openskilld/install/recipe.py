@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from openskilld.skill.model import Value
 from openskilld.skill.needs import normal_os
 from openskilld.skill.values import flag, prose, words
+from openskilld.text import without_credentials
 
 MAX_RECIPES = 50  # a skill
 MAX_NAMES = 50  # packages or binaries a recipe
@@ -40,7 +41,6 @@ _BESIDE_A_SHORT_FORM = (
     "global",
 )
 _BINARY = re.compile(r"\w[\w.+@-]{0,99}", re.ASCII)
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]+(?=@)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,10 +69,6 @@ def read_recipes(values: Iterable[Value], *, from_config: bool = False) -> list[
     if len(recipes) > MAX_RECIPES:
         return [Recipe("list", problem=f"a skill may have at most {MAX_RECIPES} recipes", from_config=from_config)]
     return recipes
-
-
-def without_credentials(text: str) -> str:
-    return _CREDENTIALS.sub("****", text)
 
 
 def normal_kind(kind: str) -> str:

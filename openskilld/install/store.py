@@ -7,8 +7,8 @@ import shutil
 from collections.abc import Iterable, Iterator
 
 from openskilld.install.tools import shell_folder, tool_link
-from openskilld.places import Places, within
-from openskilld.records import locked
+from openskilld.settings.places import Places, within
+from openskilld.settings.records import locked
 
 
 def builds_folder(places: Places, key: str = "") -> str:

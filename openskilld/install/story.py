@@ -4,7 +4,7 @@ import shlex
 from dataclasses import asdict
 from typing import Any
 
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.errors import OpenskilldError
 from openskilld.install.ledger import log_path, log_tail, read_ledger, timestamp
 from openskilld.install.plan import Need, Step, login_machine, plan

@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Sequence
 
-from openskilld.config import SkillConfig
 from openskilld.install.recipe import Recipe, read_recipes
 from openskilld.library.machine import Machine
-from openskilld.places import Places
+from openskilld.settings.config import SkillConfig
+from openskilld.settings.places import Places
 from openskilld.skill.model import Skill
 
 

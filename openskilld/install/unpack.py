@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import IO
 
 from openskilld.install.installer import InstallFailed
-from openskilld.places import within
+from openskilld.settings.places import within
 
 MAX_BYTES = 1024 * 2**20
 MAX_ENTRIES = 50_000

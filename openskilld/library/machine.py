@@ -2,10 +2,11 @@
 
 import os
 import stat
+import sys
 from collections.abc import Mapping
 
 from openskilld.library.stamps import Stamps
-from openskilld.places import Places
+from openskilld.settings.places import Places
 from openskilld.skill.model import Value
 
 
@@ -16,23 +17,25 @@ class Machine:
         self,
         os_name: str,
         path: str,
+        login_path: str,
         variables: frozenset[str],
         settings: Mapping[str, Value],
         places: Places,
         stamps: Stamps,
     ) -> None:
         self.os = os_name
-        # A relative entry would let whichever folder the agent is in supply a tool.
-        self.path = tuple(dict.fromkeys(folder for folder in path.split(os.pathsep) if folder.startswith("/")))
+        self.path = _folders(path)
+        self.login_path = _folders(login_path)  # unlike `path`, no request can choose this
         self.variables = variables
         self.settings = settings
         self.places = places
         self._stamps = stamps
         self._found: dict[str, str | None] = {}
 
-    def elsewhere(self, os_name: str, path: str) -> "Machine":
-        """The same machine with another OS and PATH. What is looked at through it is watched here too."""
-        return Machine(os_name, path, self.variables, self.settings, self.places, self._stamps)
+    def at_login(self) -> "Machine":
+        """With this host's own OS and the login PATH. What is looked at through it is watched here too."""
+        path = os.pathsep.join(self.login_path)
+        return Machine(sys.platform, path, path, self.variables, self.settings, self.places, self._stamps)
 
     def watch(self, path: str) -> None:
         """Call this before looking at a file or folder that a verdict depends on. It need not exist."""
@@ -61,3 +64,8 @@ class Machine:
             if os.path.lexists(candidate) and self.is_executable(candidate):
                 return candidate
         return None
+
+
+def _folders(path: str) -> tuple[str, ...]:
+    # A relative entry would let whichever folder the agent is in supply a tool.
+    return tuple(dict.fromkeys(folder for folder in path.split(os.pathsep) if folder.startswith("/")))

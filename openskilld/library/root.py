@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from openskilld.places import within
+from openskilld.settings.places import within
 
 SOURCES = ("extra", "bundled", "managed", "personal", "project", "workspace")  # lowest priority first
 USER_LEVEL = frozenset(SOURCES[:4])

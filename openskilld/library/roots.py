@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from openskilld.config import Config
 from openskilld.library.root import SOURCES, USER_LEVEL, Root
-from openskilld.places import Places
-from openskilld.plugins import Plugins
+from openskilld.plugin.registry import Plugins
+from openskilld.settings.config import Config
+from openskilld.settings.places import Places
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,12 +39,7 @@ def find_roots(plugins: Plugins, context: SourceContext, levels: frozenset[str])
     offered: list[Root] = plugins.collect("skill_roots", _checked, context=context)
     site, configured = f"{context.places.site_data}/skills", context.config.sources.extra
     offered.sort(
-        key=lambda root: (
-            SOURCES.index(root.source),
-            root.path in configured,
-            root.path != site,
-            bool(root.origin),
-        )
+        key=lambda root: (SOURCES.index(root.source), root.path in configured, root.path != site, bool(root.origin))
     )
     # A root reached twice counts once: at user level if it is there at all, else at its highest priority.
     chosen: dict[tuple[str, bool], Root] = {}

@@ -34,7 +34,7 @@ def stamp_at(path: str) -> int:
         return error.errno or UNSETTLED
 
 
-def current_stamps(paths: Iterable[str]) -> list[int]:
+def current_stamps(paths: Iterable[str | bytes]) -> list[int]:
     """This is most of a request's cost, so the loop runs in C and comes back only for a path that fails."""
     stamps: list[int] = []
     remaining = iter(paths)

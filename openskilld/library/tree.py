@@ -27,9 +27,10 @@ class Tree(Checked[Scan]):
         self._real_path = ""
         self._found: dict[str, Found] = {}
         self._stamps: dict[str, int] = {}
+        self._paths: list[bytes] = []  # the keys of `_stamps`, encoded once instead of in every `stat`
 
     def _check(self) -> Scan:
-        current, recorded = current_stamps(self._stamps), list(self._stamps.values())
+        current, recorded = current_stamps(self._paths), list(self._stamps.values())
         # A folder above the root can be moved, and a link to it mended, without changing any stamp.
         real_path = os.path.realpath(self.root.path)
         moved = real_path != self._real_path
@@ -42,7 +43,7 @@ class Tree(Checked[Scan]):
             for path in changed:
                 del unchanged[path]
             walk = Walk(self.root, real_path, self._found, unchanged).run()
-            self._real_path = real_path
+            self._real_path, self._paths = real_path, list(map(os.fsencode, walk.stamps))
             self._found, self._stamps, warnings = walk.found, walk.stamps, tuple(walk.warnings)
         scan = Scan(tuple([found.file for found in self._found.values()]), warnings)
         if scan == self._value:

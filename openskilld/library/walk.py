@@ -10,7 +10,7 @@ from typing import NamedTuple
 from openskilld.library.file import SkillFile, describe, is_passing, read_skill_file
 from openskilld.library.root import Root
 from openskilld.library.stamps import UNSETTLED, stamp_at
-from openskilld.places import within
+from openskilld.settings.places import within
 
 MAX_LEVELS = 6
 MAX_FOLDERS = 20_000  # that are not skills themselves

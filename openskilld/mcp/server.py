@@ -17,11 +17,11 @@ from mcp.server.subscriptions import ListenHandler
 from openskilld import __version__
 from openskilld.client.asynchronous import AsyncClient
 from openskilld.errors import OpenskilldError
-from openskilld.login import Login
 from openskilld.mcp.changes import Announcer, current_revision
 from openskilld.mcp.prompts import Prompts
 from openskilld.mcp.resources import Resources
 from openskilld.mcp.tools import Tools
+from openskilld.settings.login import Login
 
 # Codex keeps only the first 250 characters.
 INSTRUCTIONS = (

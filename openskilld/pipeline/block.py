@@ -9,7 +9,7 @@ from openskilld.pipeline.fit import Block, fit
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.layout import Candidate
 from openskilld.pipeline.verdict import Verdict
-from openskilld.places import within
+from openskilld.settings.places import within
 
 MOST_RELEVANT = 10  # with a query, this many keep their whole description
 
@@ -41,11 +41,7 @@ def by_importance(winners: Mapping[str, Verdict]) -> list[Verdict]:
 
 
 def build_block(
-    ordered: Sequence[Verdict],
-    format: Format,
-    budget: int,
-    paths: CallerPaths,
-    relevant: Sequence[Verdict] = (),
+    ordered: Sequence[Verdict], format: Format, budget: int, paths: CallerPaths, relevant: Sequence[Verdict] = ()
 ) -> tuple[Block, list[str]]:
     """The block and the names left out. `relevant` is some of `ordered`, best match first."""
     pinned = next((index for index, verdict in enumerate(ordered) if not verdict.pinned), len(ordered))

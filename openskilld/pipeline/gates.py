@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from openskilld.hookspecs import hookimpl
 from openskilld.library.machine import Machine
 from openskilld.pipeline.verdict import Lack
+from openskilld.plugin import hookimpl
 from openskilld.skill.model import NO_NEEDS, Needs, Skill, Value
 from openskilld.skill.values import flag, is_nothing
 
@@ -36,10 +36,7 @@ def lack_of(kind: str, names: tuple[str, ...]) -> Lack:
     reason, fix = {
         "bins": (f"needs {listed} on PATH", f"install {listed}"),
         "any_bins": (f"needs one of {listed} on PATH", f"install one of {listed}"),
-        "env": (
-            f"needs {listed} to be set",
-            f"export {listed}, or set it under the skill's `env` in the config",
-        ),
+        "env": (f"needs {listed} to be set", f"export {listed}, or set it under the skill's `env` in the config"),
         "config": (f"needs the setting {listed}", f"turn on {listed} under `settings` in the config"),
     }[kind]
     return Lack(kind, names, reason, fix)

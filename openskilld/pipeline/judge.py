@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from openskilld.config import Config, Profile, SkillConfig
 from openskilld.library.file import SkillFile
 from openskilld.library.machine import Machine
 from openskilld.library.root import Root
 from openskilld.pipeline.gates import lack_of
 from openskilld.pipeline.merge import Merged
 from openskilld.pipeline.verdict import Lack, Verdict
-from openskilld.plugins import Implementation
+from openskilld.plugin.registry import Implementation
+from openskilld.settings.config import Config, Profile, SkillConfig
 from openskilld.skill.model import Skill
 
 _UNCONFIGURED = SkillConfig()
@@ -89,10 +89,7 @@ class Judge:
             verdict.state, (verdict.reason, verdict.fix) = "disabled", refusal
         elif not self._allowed(name):
             verdict.state, verdict.outside_allow = "disabled", True
-            verdict.reason, verdict.fix = (
-                "not in the `allow` list",
-                "add it to that list, or use another profile",
-            )
+            verdict.reason, verdict.fix = ("not in the `allow` list", "add it to that list, or use another profile")
         elif lacks:
             verdict.state = "blocked"
             verdict.reason = "; ".join(lack.reason for lack in lacks)

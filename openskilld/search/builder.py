@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from subprocess import Popen
 
-    from openskilld.engine import Engine
+    from openskilld.engine.engine import Engine
     from openskilld.search.entry import Entry
 
 _NICENESS = 10

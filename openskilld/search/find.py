@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.pipeline.verdict import Verdict
-from openskilld.plugins import Loaded, Plugins
+from openskilld.plugin.registry import Loaded, Plugins
 from openskilld.search.naming import named_in
 from openskilld.search.question import Question, Ranker
 
@@ -73,10 +73,5 @@ def _matches(question: Question, ranked: Iterable[tuple[str, float]]) -> list[Ma
 @functools.lru_cache(maxsize=1)
 def _rankers(plugins: Plugins) -> list[tuple[Loaded, Ranker]]:
     """Ours first. Each comes with its plugin, which takes the blame when it fails."""
-    rankers = []
-    for implementation in plugins.implementations("register_rankers"):
-        try:
-            rankers += [(implementation.plugin, ranker) for ranker in implementation() or ()]
-        except (Exception, SystemExit) as error:
-            implementation.failed(error)
-    return rankers
+    found = plugins.implementations("register_rankers")
+    return [(each.plugin, ranker) for each in found for ranker in each.items(lambda ranker: ranker)]

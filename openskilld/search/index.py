@@ -4,9 +4,9 @@ import threading
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from openskilld.caller import Caller
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.pipeline.verdict import Verdict
 from openskilld.search.builder import Builder
 from openskilld.search.corpus import Corpus

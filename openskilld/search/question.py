@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.pipeline.verdict import Verdict
 
 

@@ -2,7 +2,7 @@
 
 import math
 
-from openskilld.hookspecs import hookimpl
+from openskilld.plugin import hookimpl
 from openskilld.search.corpus import Corpus
 from openskilld.search.entry import HEAD
 from openskilld.search.index import SearchIndex

@@ -8,17 +8,17 @@ from typing import Any
 
 from openskilld.client.address import chosen_socket, signpost
 from openskilld.client.wire import Unreachable
-from openskilld.config import load_config
 from openskilld.errors import OpenskilldError
 from openskilld.executable import own_command
-from openskilld.login import login_record
-from openskilld.places import Places
-from openskilld.records import write_atomically
 from openskilld.service.account import as_invoked, leave_root
 from openskilld.service.probe import daemon_status
 from openskilld.service.recording import capture, record
 from openskilld.service.systemctl import Units
 from openskilld.service.units import service_unit, socket_unit
+from openskilld.settings.config import load_config
+from openskilld.settings.login import login_record
+from openskilld.settings.places import Places
+from openskilld.settings.records import write_atomically
 
 # What chooses our folders, and so must be the same for the service as for the user's commands.
 _SETTINGS = (

@@ -3,9 +3,9 @@
 import os
 
 from openskilld.errors import OpenskilldError
-from openskilld.login import Login, write_login
-from openskilld.places import Places
 from openskilld.service.shell import INHERITED, find_shell, login_of, shell_environment
+from openskilld.settings.login import Login, write_login
+from openskilld.settings.places import Places
 from openskilld.text import counted, some_of
 
 

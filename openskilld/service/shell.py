@@ -13,7 +13,7 @@ from dataclasses import replace
 import shellingham
 
 from openskilld.errors import OpenskilldError
-from openskilld.login import Login
+from openskilld.settings.login import Login
 
 _TIMEOUT = 20
 _MARK = "openskilld-environment"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from openskilld.agents.connections import connections_record
-from openskilld.hookspecs import hookimpl
 from openskilld.library.root import Root
 from openskilld.library.roots import SourceContext
+from openskilld.plugin import hookimpl
 from openskilld.sources import workspace
 
 _IN_PROJECTS = {

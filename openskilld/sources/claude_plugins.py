@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from openskilld.hookspecs import hookimpl
 from openskilld.library.file import read_regular
 from openskilld.library.root import Root
 from openskilld.library.roots import SourceContext
-from openskilld.places import within
+from openskilld.plugin import hookimpl
+from openskilld.settings.places import within
 from openskilld.skill.model import Unreadable
 from openskilld.text import one_line
 

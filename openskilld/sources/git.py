@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 
 from openskilld.errors import OpenskilldError
-from openskilld.hookspecs import hookimpl
 from openskilld.library.root import Root
 from openskilld.library.roots import SourceContext
+from openskilld.plugin import hookimpl
 
 
 @hookimpl

@@ -2,9 +2,9 @@
 
 import os
 
-from openskilld.hookspecs import hookimpl
 from openskilld.library.root import Root
 from openskilld.library.roots import SourceContext
+from openskilld.plugin import hookimpl
 
 BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "bundled")
 

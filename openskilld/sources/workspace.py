@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 
-from openskilld.hookspecs import hookimpl
 from openskilld.library.root import AGENT_FOLDERS, Root
 from openskilld.library.roots import SourceContext
-from openskilld.trust import Project, find_project
+from openskilld.plugin import hookimpl
+from openskilld.settings.trust import Project, find_project
 
 
 @hookimpl

@@ -3,8 +3,8 @@
 import os
 
 from openskilld.cli.output import notify, safe
-from openskilld.config import load_config
-from openskilld.places import Places
+from openskilld.settings.config import load_config
+from openskilld.settings.places import Places
 from openskilld.team.ledger import Ledger
 from openskilld.team.source import Source
 from openskilld.team.sync import Update

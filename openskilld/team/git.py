@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from urllib.parse import unquote, urlsplit
 
 from openskilld.errors import OpenskilldError
-from openskilld.team.source import Source, without_credentials
-from openskilld.text import one_line
+from openskilld.team.source import Source
+from openskilld.text import one_line, without_credentials
 
 TIMEOUT_SECONDS = 600
 MAX_FILES = 200_000

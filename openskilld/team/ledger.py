@@ -3,11 +3,12 @@
 import os
 from dataclasses import asdict, dataclass, replace
 
-from openskilld.config import Config, GitSource
 from openskilld.errors import OpenskilldError, nearest
-from openskilld.places import Places
-from openskilld.records import Record
-from openskilld.team.source import Source, checked, expanded, without_credentials
+from openskilld.settings.config import Config, GitSource
+from openskilld.settings.places import Places
+from openskilld.settings.records import Record
+from openskilld.team.source import Source, checked, expanded
+from openskilld.text import without_credentials
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,9 @@ import os
 import re
 from dataclasses import dataclass, field
 
-from openskilld.config import GitSource
 from openskilld.errors import bad_request
+from openskilld.settings.config import GitSource
+from openskilld.text import without_credentials
 
 _HOST = r"(?:\w[\w.-]*|\[[0-9a-fA-F:.]+\])"
 _URL = re.compile(
@@ -19,7 +20,6 @@ _URL = re.compile(
 )
 _ON_GITHUB = re.compile(r"[A-Za-z0-9][\w-]*/\w[\w.-]*", re.ASCII)
 _REF = re.compile(r"(?![-+])(?!.*(?:\.\.|@\{))[^\s:*?^~\[\\]*")
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,3 @@ def checked(given: GitSource, *, declared: bool = False) -> Source:
 
 def expanded(url: str) -> str:
     return f"https://github.com/{url}" if _ON_GITHUB.fullmatch(url) else os.path.expanduser(url)
-
-
-def without_credentials(text: str) -> str:
-    return _CREDENTIALS.sub("", text)

@@ -10,8 +10,8 @@ import shutil
 from contextlib import AbstractContextManager
 
 from openskilld.library.root import Root
-from openskilld.places import Places, within
-from openskilld.records import locked
+from openskilld.settings.places import Places, within
+from openskilld.settings.records import locked
 from openskilld.team.source import Source
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from openskilld.library.root import AGENT_FOLDERS, Root
 from openskilld.library.walk import Walk
-from openskilld.places import Places
+from openskilld.settings.places import Places
 from openskilld.team.git import FetchFailed, Repository, scratch_repository
 from openskilld.team.ledger import Fetch, Ledger
 from openskilld.team.source import Source

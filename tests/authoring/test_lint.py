@@ -10,7 +10,7 @@ from scratch import PROJECT, gate, write, write_skill
 
 from openskilld.authoring.finding import RULES
 from openskilld.authoring.lint import lint
-from openskilld.plugins import Plugins
+from openskilld.plugin.registry import Plugins
 
 ABOUT = "Rotate TLS keys. Use when a certificate expires."
 FRONT = f"---\nname: keys\ndescription: {ABOUT}\n"

@@ -7,8 +7,8 @@ import pytest
 from scratch import COMMAND, gate, write, write_skill
 
 from openskilld.agents.checkup import check_agents
-from openskilld.places import Places
-from openskilld.plugins import Plugins
+from openskilld.plugin.registry import Plugins
+from openskilld.settings.places import Places
 
 FILES = {
     "claude": ".claude/settings.json",
@@ -178,7 +178,7 @@ def test_a_plugin_adds_an_agent(user):
     plugin = """
 from openskilld.agents.agent import Agent, Wiring
 from openskilld.agents.editing.additions import Additions
-from openskilld.hookspecs import hookimpl
+from openskilld.plugin import hookimpl
 
 class Acme(Agent):
     name, title, default_folder = "acme", "Acme", ".acme"

@@ -62,7 +62,7 @@ def test_requests_over_a_limit_are_refused_by_name(user, connect):
 
 def test_nothing_that_a_request_holds_is_logged(user, connect):
     plugin = (
-        "from types import SimpleNamespace as N\nfrom openskilld.hookspecs import hookimpl\n"
+        "from types import SimpleNamespace as N\nfrom openskilld.plugin.hookspecs import hookimpl\n"
         "@hookimpl\ndef register_formats():\n    return [N(name='hunter2')]\n"
     )
     write(user.config_file.parent / "plugins/broken.py", plugin)
@@ -114,7 +114,7 @@ def held_up_by(user, name):
     waiting, go = user.folder / "waiting", user.folder / "go"
     plugin = f"""
 import os, time
-from openskilld.hookspecs import hookimpl
+from openskilld.plugin import hookimpl
 @hookimpl
 def check_skill(skill):
     while skill.name == {name!r} and not os.path.exists({str(go)!r}):

@@ -7,14 +7,14 @@ import pytest
 from registry import Registry
 from scratch import gate, write, write_skill
 
-from openskilld.caller import Caller
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.engine import Engine
 from openskilld.install.perform import Attempt
 from openskilld.install.plan import by_recipe, plan
 
 # An installer as a plugin would write it. It is inert, and runs the script that the test has put on PATH.
 QUICK = """
-from openskilld.hookspecs import hookimpl
+from openskilld.plugin import hookimpl
 from openskilld.install.installer import Installer
 
 class Quick(Installer):

@@ -1,31 +1,22 @@
 """The plugin in plugins/openskilld-conda-forge, installed into an environment of its own."""
 
 import os
-import site
-import subprocess
-import sys
-import sysconfig
 
 import pytest
 import scratch
-from scratch import PROJECT, write
+from scratch import PROJECT
+from scratch_env import ScratchEnv
 
-from openskilld.login import Login
+from openskilld.settings.login import Login
 
 NETWORK = Login.of(os.environ).network
 
 
 @pytest.fixture(scope="module")
 def command(tmp_path_factory):
-    """An `openskilld` whose environment has the plugin, and borrows everything else from ours."""
-    folder = tmp_path_factory.mktemp("environment")
-    python = folder / "bin/python"
-    subprocess.run([sys.executable, "-m", "venv", "--without-pip", folder], check=True)
-    borrow = "".join(f"import site; site.addsitedir({each!r})\n" for each in site.getsitepackages())
-    write(f"{sysconfig.get_path('purelib', vars={'base': folder})}/borrowed.pth", borrow)
-    offline = ["--no-index", "--no-build-isolation", "--no-deps"]
-    subprocess.run([python, "-m", "pip", "install", *offline, PROJECT / "plugins/openskilld-conda-forge"], check=True)
-    return str(write(folder / "bin/openskilld", f'#!/bin/sh\nexec {python} -m openskilld "$@"\n', 0o755))
+    env = ScratchEnv(tmp_path_factory.mktemp("environment"))
+    env.install(PROJECT, PROJECT / "plugins/openskilld-conda-forge")
+    return env.command
 
 
 @pytest.fixture(autouse=True)

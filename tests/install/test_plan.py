@@ -6,8 +6,8 @@ import pytest
 from scratch import gate, write, write_skill
 
 from openskilld.install.consent import approve_present
-from openskilld.login import Login, write_login
-from openskilld.places import Places
+from openskilld.settings.login import Login, write_login
+from openskilld.settings.places import Places
 
 QUICK = {"kind": "quick", "package": "greet", "bins": ["greet"]}
 BREW = {"method": "brew", "package": "greet"}
@@ -154,7 +154,7 @@ def test_an_approval_covers_one_repository_and_ends_with_its_trust(installs, use
 
 def test_a_git_source_needs_approval_too(installs, user, ask):
     source = f"return [Root({str(user.folder / 'team')!r}, 'managed', origin='example.com/team')]"
-    imports = "from openskilld.hookspecs import hookimpl\nfrom openskilld.library.root import Root"
+    imports = "from openskilld.plugin.hookspecs import hookimpl\nfrom openskilld.library.root import Root"
     write(user.config_file.parent / "plugins/team.py", f"{imports}\n@hookimpl\ndef skill_roots():\n    {source}\n")
     installs.skill("tool", QUICK, root=user.folder / "team")
     assert installs.states() == {"tool": ["needs_install"]}
@@ -221,4 +221,4 @@ def test_skills_without_recipes_import_nothing_of_this(user):
     user.skill("blocked", extra=gate(requires={"bins": ["greet"]}))
     code = "import sys; from openskilld.cli.main import main; main(['prompt']); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], env=user.env, cwd=user.workspace, text=True)
-    assert "openskilld.engine" in modules and "openskilld.install" not in modules
+    assert "openskilld.engine.engine" in modules and "openskilld.install" not in modules

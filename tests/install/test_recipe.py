@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from openskilld.install.choice import Unusable, installer_for
 from openskilld.install.recipe import read_recipes
-from openskilld.plugins import Plugins
+from openskilld.plugin.registry import Plugins
 
 PLUGINS = Plugins()
 

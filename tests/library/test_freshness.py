@@ -7,7 +7,7 @@ import time
 
 from scratch import gate, wait_for, write, write_skill
 
-from openskilld.caller import Caller
+from openskilld.engine.caller import Caller
 from openskilld.library.stamps import UNSETTLED, stamp_at
 
 

@@ -10,8 +10,8 @@ from mcp import Client, MCPError, StdioServerParameters
 from mcp.extensions.skills.client import SkillsClientExtension
 from scratch import COMMAND, gate, write, write_skill
 
-from openskilld.login import Login, write_login
-from openskilld.places import Places
+from openskilld.settings.login import Login, write_login
+from openskilld.settings.places import Places
 
 PNG = b"\x89PNG\r\n\x1a\n\x00\xff"
 

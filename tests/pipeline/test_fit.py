@@ -11,7 +11,7 @@ from scratch import write_skill
 from openskilld.pipeline.fit import fit
 from openskilld.pipeline.layout import SHORTEST_CAP, Candidate, Choice, Layout
 from openskilld.pipeline.shorten import shorten
-from openskilld.plugins import Plugins
+from openskilld.plugin.registry import Plugins
 from openskilld.text import one_line
 
 FORMATS = Plugins().registered("register_formats")

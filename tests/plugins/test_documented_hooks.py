@@ -6,7 +6,8 @@ import re
 import pytest
 from scratch import PROJECT, gate, wait_for, write, write_skill
 
-from openskilld import hookspecs, plugin
+from openskilld import plugin
+from openskilld.plugin import hookspecs
 
 PAGE = (PROJECT / "docs/plugins.md").read_text()
 EXAMPLES = dict(re.findall(r"^### `(\w+)`$.*?^```python\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL))
@@ -26,7 +27,7 @@ def test_every_hook_has_an_example_and_a_test():
 
 
 def test_every_public_name_can_be_imported():
-    declared = re.findall(r"import (\w+) as \1", (PROJECT / "openskilld/plugin.py").read_text())
+    declared = re.findall(r"import (\w+) as \1", (PROJECT / "openskilld/plugin/__init__.py").read_text())
     assert sorted(declared) == sorted(plugin.__all__)
     assert all(getattr(plugin, name) for name in declared)
 

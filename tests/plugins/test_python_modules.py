@@ -15,7 +15,7 @@ VERSION = f"{sys.version_info.major}.{sys.version_info.minor}"
 @pytest.fixture(scope="module")
 def owner(tmp_path_factory):
     """One daemon for all these tests. It is already running when the plugin is installed."""
-    env, owner = ScratchEnv(tmp_path_factory.mktemp("env")), User(tmp_path_factory.mktemp("owner"))
+    env, owner = ScratchEnv(tmp_path_factory.mktemp("env"), "packaging"), User(tmp_path_factory.mktemp("owner"))
     env.install(PROJECT)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(scratch, "COMMAND", env.command)

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from scratch import COMMAND, wait_for, write, write_skill
 
-from openskilld.caller import Caller
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.engine import Engine
 from openskilld.search import shard
 from openskilld.search.find import search
 from openskilld.search.index import SearchIndex

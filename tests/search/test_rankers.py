@@ -8,7 +8,7 @@ pytestmark = pytest.mark.usefixtures("office")
 def plug(user):
     def plug(rank):
         source = f"""
-from openskilld.hookspecs import hookimpl
+from openskilld.plugin import hookimpl
 
 class Mine:
     name = "mine"

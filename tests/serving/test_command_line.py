@@ -64,4 +64,12 @@ def test_asking_the_daemon_imports_nothing_heavy(user):
     report = user.run("prompt", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "openskilld.client.wire" in imported
-    assert not imported & {"yaml", "pluggy", "platformdirs", "rich", "aiohttp", "dataclasses", "openskilld.engine"}
+    assert not imported & {
+        "yaml",
+        "pluggy",
+        "platformdirs",
+        "rich",
+        "aiohttp",
+        "dataclasses",
+        "openskilld.engine.engine",
+    }

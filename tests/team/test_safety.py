@@ -11,8 +11,8 @@ from scratch import write, write_skill
 
 from openskilld.cli.commands import add
 from openskilld.cli.main import parser_for
-from openskilld.config import GitSource
 from openskilld.errors import OpenskilldError
+from openskilld.settings.config import GitSource
 from openskilld.team import git
 from openskilld.team.source import checked
 

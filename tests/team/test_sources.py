@@ -8,7 +8,7 @@ import pytest
 from scratch import gate, write
 
 from openskilld.install.ledger import read_ledger
-from openskilld.places import Places
+from openskilld.settings.places import Places
 
 
 def listed(user):

@@ -8,8 +8,8 @@ from openskilld.agents.agent import Agent, Event, Wiring
 from openskilld.agents.editing.additions import Additions
 from openskilld.agents.editing.document import lookup, peek
 from openskilld.agents.native import Native, project_folders
-from openskilld.catalog import Catalog
-from openskilld.hookspecs import hookimpl
+from openskilld.engine.catalog import Catalog
+from openskilld.plugin import hookimpl
 
 
 class Claude(Agent):

@@ -11,9 +11,9 @@ from openskilld.agents.agent import Agent, Event, Wiring
 from openskilld.agents.editing.additions import Additions, our_hooks
 from openskilld.agents.editing.document import lookup, lookup_list, peek, read_text
 from openskilld.agents.native import Native, project_folders
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.errors import OpenskilldError
-from openskilld.hookspecs import hookimpl
+from openskilld.plugin import hookimpl
 
 _LIST_SWITCH = ("skills", "include_instructions")
 _EXPLICIT_ONLY = re.compile(r"^[^#\n]*\ballow_implicit_invocation:\s*false\b", re.MULTILINE | re.IGNORECASE)

@@ -6,8 +6,8 @@ from typing import ClassVar
 from openskilld.agents.agent import Agent, Kind, Wiring
 from openskilld.agents.editing.additions import Additions
 from openskilld.agents.native import Native, project_folders
-from openskilld.catalog import Catalog
-from openskilld.hookspecs import hookimpl
+from openskilld.engine.catalog import Catalog
+from openskilld.plugin import hookimpl
 
 
 class Copilot(Agent):

@@ -12,8 +12,8 @@ from openskilld.agents.agent import HOOK_SECONDS, Agent, Event, Kind, Wiring
 from openskilld.agents.editing.additions import OUR_KEY, Additions
 from openskilld.agents.editing.document import lookup, lookup_list, peek
 from openskilld.agents.native import Native, project_folders
-from openskilld.catalog import Catalog
-from openskilld.hookspecs import hookimpl
+from openskilld.engine.catalog import Catalog
+from openskilld.plugin import hookimpl
 
 _LIST_SWITCH = ("skills", "enabled")
 # With no terminal, the first message arrives behind what the start hooks said.

@@ -11,9 +11,9 @@ from openskilld.agents.agent import Agent, Event, Wiring
 from openskilld.agents.editing.additions import OwnFile
 from openskilld.agents.editing.document import lookup, peek
 from openskilld.agents.native import Native
-from openskilld.catalog import Catalog
+from openskilld.engine.catalog import Catalog
 from openskilld.executable import own_command
-from openskilld.hookspecs import hookimpl
+from openskilld.plugin import hookimpl
 
 
 class OpenCode(Agent):

@@ -6,8 +6,8 @@ from openskilld.activation.access import commands
 from openskilld.activation.options import argument_names, command_tool
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.pipeline.verdict import Verdict
 from openskilld.skill.values import prose
 

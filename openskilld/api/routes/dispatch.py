@@ -8,8 +8,8 @@ from openskilld.activation.activate import activate
 from openskilld.activation.options import command_tool
 from openskilld.api.reply import Reply
 from openskilld.api.request import Key, Request, text
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.errors import nearest
 
 KEYS = {"text": Key("What the user typed, such as `/review 12`; `query` serves too", "string", text)}

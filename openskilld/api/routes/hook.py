@@ -10,8 +10,8 @@ from openskilld.agents.memory import Memory
 from openskilld.agents.offer import offer_in
 from openskilld.api.reply import Reply
 from openskilld.api.request import Key, Request, absolute_path, text
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 
 
 def _object(value: object) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from openskilld.activation.activate import activate
 from openskilld.activation.bundle import MAX_BYTES, Bundle
 from openskilld.api.reply import Reply
 from openskilld.api.request import Key, Request, text
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.errors import OpenskilldError
 from openskilld.pipeline.verdict import Verdict
 

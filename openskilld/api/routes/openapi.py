@@ -8,8 +8,8 @@ from openskilld.api.reply import Reply
 from openskilld.api.request import COMMON_KEYS, Key, Request
 from openskilld.api.router import ROUTES, route_module
 from openskilld.api.schemas import ERROR, REPLIES, TEXT, Schema
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 
 _EVENTS = "Server-sent events: the current revision, then each change. The `data` of each is an `events` object."
 

@@ -2,8 +2,8 @@
 
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 
 
 def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:

@@ -3,8 +3,9 @@
 from openskilld.api.notices import catalog_notices, cut_notices, unusable_notices
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.api.rows import fitted
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.pipeline.block import MOST_RELEVANT, build_block
 from openskilld.pipeline.verdict import Verdict
 
@@ -16,8 +17,11 @@ def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
     query = request.get("query")
 
     def reply() -> Reply:
-        relevant = _relevant(engine, catalog, query, budget) if query else []
-        block, omitted = build_block(catalog.ordered, format, budget, catalog.paths, relevant)
+        if query:
+            relevant = _relevant(engine, catalog, query, budget)
+            block, omitted = build_block(catalog.ordered, format, budget, catalog.paths, relevant)
+        else:
+            block, omitted = fitted(catalog, request)
         data = {
             "text": block.text,
             "revision": catalog.revision,
@@ -30,7 +34,9 @@ def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
         }
         return Reply(data, block.text)
 
-    return reply() if query else catalog.remember(("prompt", budget, format.name), reply)
+    # A plugin can fail while the catalog stays the same, and the notices must then say so.
+    errors = (plugin.error for plugin in catalog.settings.plugins.failures())
+    return reply() if query else catalog.remember(("prompt", budget, format.name, *errors), reply)
 
 
 def _relevant(engine: Engine, catalog: Catalog, query: str, budget: int) -> list[Verdict]:

@@ -6,8 +6,8 @@ from openskilld.api.notices import catalog_notices
 from openskilld.api.reply import Reply
 from openskilld.api.request import Key, Request, boolean
 from openskilld.api.rows import missing
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.search.find import Match, search, suggest
 
 KEYS = {"suggest": Key("Give at most three skills, and only those that clearly fit", "boolean", boolean)}

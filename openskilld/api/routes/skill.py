@@ -10,8 +10,8 @@ from openskilld.activation.bundle import Bundle
 from openskilld.activation.placeholders import join_arguments
 from openskilld.api.reply import Reply
 from openskilld.api.request import Key, Request, boolean, text
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 
 
 def _arguments(value: object) -> str:

@@ -6,8 +6,8 @@ from openskilld.api.notices import catalog_notices
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
 from openskilld.api.rows import appearances, fitted, skill_row
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 
 
 def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:

@@ -4,8 +4,8 @@ from openskilld import __version__
 from openskilld.api.notices import catalog_notices
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 
 
 def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:

@@ -5,8 +5,8 @@ from typing import Any
 from openskilld.api.reply import Reply
 from openskilld.api.request import Key, Request, text
 from openskilld.api.rows import appearances, skill_row
-from openskilld.catalog import Catalog
-from openskilld.engine import Engine
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.errors import OpenskilldError, nearest
 from openskilld.pipeline.judge import config_key, configured_variables
 from openskilld.pipeline.verdict import Verdict

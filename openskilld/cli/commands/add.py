@@ -3,12 +3,12 @@ import re
 from dataclasses import replace
 from urllib.parse import unquote
 
-from openskilld.caller import Caller
-from openskilld.config import GitSource
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.engine import Engine
 from openskilld.errors import OpenskilldError
 from openskilld.install.consent import approve_present
-from openskilld.places import Places
+from openskilld.settings.config import GitSource
+from openskilld.settings.places import Places
 from openskilld.team.commandline import as_typed, open_ledger, print_update
 from openskilld.team.git import FetchFailed
 from openskilld.team.ledger import Ledger

@@ -5,9 +5,8 @@ from openskilld.agents.agent import Agent, find_agent
 from openskilld.agents.connect import Change, connect
 from openskilld.cli.output import notify, safe
 from openskilld.client.wire import Connection, Unreachable
-from openskilld.library.stamps import Stamps
-from openskilld.places import Places
-from openskilld.plugins import Plugins, read_plugin_files
+from openskilld.plugin.registry import Plugins
+from openskilld.settings.places import Places
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 def chosen_agent(args: argparse.Namespace) -> tuple[Places, Agent, str]:
     """With the agent's settings folder. It reads no config, so that a broken one cannot stop `disconnect`."""
     places = Places.of_user()
-    agent = find_agent(Plugins(read_plugin_files(places.plugins, Stamps())), args.agent)
+    agent = find_agent(Plugins.load(places.plugins), args.agent)
     return places, agent, agent.folder(places.home, os.environ)
 
 

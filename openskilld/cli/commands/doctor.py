@@ -16,8 +16,8 @@ def run(args: argparse.Namespace) -> int:
     from openskilld.doctor.daemon import check_daemon
     from openskilld.doctor.environment import check_connections, check_environment
     from openskilld.doctor.skills import check_config, check_skills
-    from openskilld.places import Places
     from openskilld.service.recording import capture, record
+    from openskilld.settings.places import Places
 
     places = Places.of_user()
     if args.fix:

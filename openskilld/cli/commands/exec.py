@@ -47,8 +47,8 @@ def _command(args: argparse.Namespace) -> list[str]:
 def _values(config_key: str, names: list[str]) -> dict[str, str]:
     if not names:
         return {}
-    from openskilld.config import SkillConfig, load_config
-    from openskilld.places import Places
+    from openskilld.settings.config import SkillConfig, load_config
+    from openskilld.settings.places import Places
 
     own = load_config(Places.of_user()).skills.get(config_key, SkillConfig())
     return {name: own.env.get(name, own.api_key) for name in names}

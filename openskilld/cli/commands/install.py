@@ -1,11 +1,11 @@
 import argparse
 
-from openskilld.caller import Caller
-from openskilld.catalog import Catalog
 from openskilld.cli.approval import confirm, show_progress
 from openskilld.cli.output import notify, safe
 from openskilld.cli.reading import folder
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.engine import Engine
 from openskilld.install.by_hand import adopt
 from openskilld.install.consent import approve
 from openskilld.install.ledger import log_path

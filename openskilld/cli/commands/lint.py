@@ -8,9 +8,8 @@ from openskilld.authoring.finding import RULES
 from openskilld.authoring.lint import lint
 from openskilld.cli.output import notify, safe
 from openskilld.errors import bad_request, nearest
-from openskilld.library.stamps import Stamps
-from openskilld.places import Places
-from openskilld.plugins import Plugins, read_plugin_files
+from openskilld.plugin.registry import Plugins
+from openskilld.settings.places import Places
 from openskilld.text import counted
 
 
@@ -25,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     ignored = set(args.ignore.replace(",", " ").split())
     for rule in ignored.difference(RULES):
         raise bad_request(f"There is no rule {rule!r}.{nearest(rule, RULES)} Known: {', '.join(RULES)}.")
-    plugins = Plugins(read_plugin_files(Places.of_user().plugins, Stamps()))  # their installers make recipes runnable
+    plugins = Plugins.load(Places.of_user().plugins)  # their installers make recipes runnable
     files = {path: (_as_given(path, top), findings) for top in args.paths for path, findings in lint(top, plugins)}
     rows = [
         {"path": path, **finding._asdict()}

@@ -3,12 +3,12 @@ import os
 import shlex
 
 from openskilld.authoring.scaffold import scaffold
-from openskilld.caller import Caller
 from openskilld.cli.output import notify, safe
 from openskilld.cli.reading import folder
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.engine import Engine
 from openskilld.errors import bad_request
-from openskilld.trust import find_project
+from openskilld.settings.trust import find_project
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

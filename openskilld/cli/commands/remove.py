@@ -3,7 +3,7 @@ import argparse
 from openskilld.cli.output import safe
 from openskilld.errors import OpenskilldError
 from openskilld.install.consent import withdraw
-from openskilld.places import Places
+from openskilld.settings.places import Places
 from openskilld.team.commandline import as_typed, open_ledger
 from openskilld.team.sync import discard
 

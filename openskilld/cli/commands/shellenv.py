@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
     from openskilld.cli.shell_script import SHELLS, shell_script
     from openskilld.executable import own_command
     from openskilld.install.tools import shell_folder
-    from openskilld.places import Places
+    from openskilld.settings.places import Places
 
     shell = args.shell or _detected()
     if shell not in SHELLS:

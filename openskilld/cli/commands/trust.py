@@ -1,12 +1,12 @@
 import argparse
 import time
 
-from openskilld import trust
-from openskilld.caller import Caller
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.engine import Engine
 from openskilld.install.consent import approve_present
+from openskilld.settings import trust
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,11 +1,11 @@
 import argparse
 import shlex
 
-from openskilld.caller import Caller
 from openskilld.cli.approval import confirm, show_progress
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
-from openskilld.engine import Engine
+from openskilld.engine.caller import Caller
+from openskilld.engine.engine import Engine
 from openskilld.errors import OpenskilldError
 from openskilld.install.by_hand import installs_of, removal_command, remove
 from openskilld.install.installer import InstallFailed

@@ -1,10 +1,10 @@
 import argparse
 
-from openskilld import trust
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
 from openskilld.install.consent import withdraw
-from openskilld.places import Places
+from openskilld.settings import trust
+from openskilld.settings.places import Places
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,13 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from openskilld.cli.output import notify, print_table
-from openskilld.places import Places
+from openskilld.settings.places import Places
 from openskilld.team.commandline import as_typed, open_ledger, print_update
 from openskilld.team.git import FetchFailed
 from openskilld.team.ledger import Ledger
-from openskilld.team.source import Source, without_credentials
+from openskilld.team.source import Source
 from openskilld.team.store import Store
 from openskilld.team.sync import discard, sync
+from openskilld.text import without_credentials
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

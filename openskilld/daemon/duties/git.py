@@ -15,10 +15,10 @@ from openskilld.errors import OpenskilldError
 from openskilld.executable import own_command
 
 if TYPE_CHECKING:
-    from openskilld.config import Config
     from openskilld.daemon.daemon import Daemon
-    from openskilld.engine import Engine
-    from openskilld.login import Login
+    from openskilld.engine.engine import Engine
+    from openskilld.settings.config import Config
+    from openskilld.settings.login import Login
     from openskilld.team.source import Source
 
 CHECK_SECONDS = 2

@@ -10,14 +10,14 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from openskilld.caller import Caller
+from openskilld.engine.caller import Caller
 from openskilld.errors import OpenskilldError
 from openskilld.install.ledger import watched_ledger
 from openskilld.install.store import sweep_all
 
 if TYPE_CHECKING:
-    from openskilld.catalog import Catalog
     from openskilld.daemon.daemon import Daemon
+    from openskilld.engine.catalog import Catalog
     from openskilld.install.plan import Step
 
 log = logging.getLogger("openskilld")

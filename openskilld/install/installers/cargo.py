@@ -2,8 +2,8 @@
 
 import json
 
-from openskilld.hookspecs import hookimpl
 from openskilld.install.installer import Installer, Job, Runner
+from openskilld.plugin import hookimpl
 
 
 class Cargo(Installer):

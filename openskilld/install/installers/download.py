@@ -5,10 +5,10 @@ import re
 import sys
 from urllib.parse import urlsplit
 
-from openskilld.hookspecs import hookimpl
 from openskilld.install.address import may_be_public
 from openskilld.install.installer import Installer, InstallFailed, Job, Runner
 from openskilld.install.recipe import Recipe
+from openskilld.plugin import hookimpl
 from openskilld.skill.values import flag
 
 # Authors list one download for each platform, and often only the file's name says which is which.

@@ -5,9 +5,9 @@ import os
 import re
 from typing import Any
 
-from openskilld.hookspecs import hookimpl
 from openskilld.install.installer import Installer, InstallFailed, Job, NotInert, Runner
 from openskilld.install.recipe import Recipe
+from openskilld.plugin import hookimpl
 
 _OUTSIDE = "it has a dependency from outside the registry, which may run its own code"
 _PUBLIC_REGISTRIES = ("https://registry.npmjs.org/", "https://registry.yarnpkg.com/")

@@ -6,10 +6,10 @@ import os
 import re
 import sys
 
-from openskilld.hookspecs import hookimpl
 from openskilld.install import confined_pip
 from openskilld.install.installer import Installer, InstallFailed, Job, NotInert, Runner
 from openskilld.install.recipe import Recipe
+from openskilld.plugin import hookimpl
 
 _BY_URL = "it has a dependency from outside the package index, which may run its own code"
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from openskilld.hookspecs import hookimpl
 from openskilld.install.installer import Installer, Job, Runner
 from openskilld.install.recipe import Recipe
+from openskilld.plugin import hookimpl
 
 
 class Brew(Installer):

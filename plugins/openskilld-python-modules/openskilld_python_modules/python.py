@@ -12,7 +12,6 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 
-from openskilld.login import read_login
 from openskilld.plugin import Machine
 
 _VERSIONED = re.compile(r"python((3\.\d+)t?)")
@@ -88,8 +87,7 @@ def _layout(executable: Path | None, machine: Machine) -> tuple[str, list[Path]]
 
 def _behind_shim(shim: Path, machine: Machine) -> Path | None:
     """A request chooses its own PATH, so only what is also on the login PATH may be run."""
-    login = read_login(machine.places)
-    if str(shim.parent) not in login.path.split(os.pathsep):
+    if str(shim.parent) not in machine.login_path:
         return None
     home = machine.places.home
     for choice in (f"{shim.parent.parent}/version", f"{home}/.tool-versions", f"{home}/.config/mise/config.toml"):
@@ -98,7 +96,7 @@ def _behind_shim(shim: Path, machine: Machine) -> Path | None:
         output = subprocess.check_output(
             [shim, "-I", "-S", "-c", "import sys; print(sys.executable)"],
             cwd="/",
-            env={"PATH": login.path, "HOME": home},
+            env={"PATH": os.pathsep.join(machine.login_path), "HOME": home},
             stdin=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             timeout=_SHIM_SECONDS,

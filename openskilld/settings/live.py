@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from openskilld.config import Config, load_config
 from openskilld.errors import OpenskilldError
 from openskilld.library.stamps import Fresh, Stamps
-from openskilld.login import Login, login_record, read_login
-from openskilld.places import Places
-from openskilld.plugins import PluginFiles, Plugins, read_plugin_files
-from openskilld.trust import trust_record, trusted_folders
+from openskilld.plugin.files import PluginFiles, read_plugin_files
+from openskilld.plugin.registry import Plugins
+from openskilld.settings.config import Config, load_config
+from openskilld.settings.login import Login, login_record, read_login
+from openskilld.settings.places import Places
+from openskilld.settings.trust import trust_record, trusted_folders
 
 T = TypeVar("T")
 
@@ -41,12 +42,7 @@ class LiveSettings(Fresh[Settings]):
 
     def _load(self, stamps: Stamps) -> Settings:
         places = self._places
-        for path in (
-            places.config_file,
-            places.site_config_file,
-            trust_record(places).path,
-            login_record(places).path,
-        ):
+        for path in (places.config_file, places.site_config_file, trust_record(places).path, login_record(places).path):
             stamps.watch(path)
         config_error = ""
         try:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from openskilld.errors import OpenskilldError, nearest
-from openskilld.places import Places
+from openskilld.settings.places import Places
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.model import Unreadable, Value
 from openskilld.skill.strict_yaml import Reader, compose, plain_spacing

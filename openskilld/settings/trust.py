@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from openskilld.errors import OpenskilldError
-from openskilld.places import Places, within
-from openskilld.records import Record
+from openskilld.settings.places import Places, within
+from openskilld.settings.records import Record
 
 
 @dataclass(frozen=True, slots=True)

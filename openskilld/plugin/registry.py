@@ -10,12 +10,11 @@ from typing import Any
 
 import pluggy
 
-from openskilld import hookspecs
 from openskilld.errors import OpenskilldError
-from openskilld.plugin_files import PluginFiles, read_plugin_files
+from openskilld.library.stamps import Stamps
+from openskilld.plugin import hookspecs
+from openskilld.plugin.files import PluginFiles, read_plugin_files
 from openskilld.text import one_line
-
-__all__ = ["Implementation", "Loaded", "PluginFiles", "Plugins", "read_plugin_files"]
 
 # Built-ins are imported when their hook is first called. In a package, each module is a plugin.
 _BUILT_IN = {
@@ -89,6 +88,11 @@ class Plugins:
         self._registered: dict[str, dict[str, Any]] = {}
         for name, origin, load in (loader for file in files for loader in file.loaders()):
             self._load(Loaded(name, origin), load)
+
+    @classmethod
+    def load(cls, folder: str) -> "Plugins":
+        """For a command that needs plugins but no catalog, and so works whatever state the config is in."""
+        return cls(read_plugin_files(folder, Stamps()))
 
     def implementations(self, hook: str) -> list[Implementation]:
         """Built-ins first, then installed plugins, then files."""

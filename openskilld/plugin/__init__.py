@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from openskilld.hookspecs import hookimpl as hookimpl
+from openskilld.plugin.hookspecs import hookimpl as hookimpl
 
 if TYPE_CHECKING:
     from openskilld.agents.agent import Agent as Agent

@@ -7,14 +7,14 @@ from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from openskilld.caller import Caller
-from openskilld.catalog import Catalog
+from openskilld.engine.caller import Caller
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.view import View
 from openskilld.errors import OpenskilldError
 from openskilld.library.root import Root
 from openskilld.library.tree import Tree
-from openskilld.places import Places
-from openskilld.settings import LiveSettings
-from openskilld.view import View
+from openskilld.settings.live import LiveSettings
+from openskilld.settings.places import Places
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from openskilld.errors import OpenskilldError
-from openskilld.places import Places
-from openskilld.records import Record
+from openskilld.settings.places import Places
+from openskilld.settings.records import Record
 
 _NETWORK_VARIABLES = frozenset(
     """HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE

@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import glob
 import json
 import os
 from collections.abc import Iterator
@@ -14,9 +15,8 @@ from openskilld.errors import OpenskilldError
 def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
     """Readers see the old file or the new one, even after a kill or on a full disk. A link stays a link."""
     path = os.path.realpath(path)
-    folder, name = os.path.split(path)
-    os.makedirs(folder, mode=0o700, exist_ok=True)
-    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    draft = _draft(path, os.urandom(4).hex())
     try:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             file.write(content)
@@ -28,6 +28,11 @@ def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
         with contextlib.suppress(OSError):
             os.unlink(draft)
         raise OSError(error.errno, error.strerror, path) from error
+
+
+def _draft(path: str, mark: str) -> str:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name}.{mark}.tmp")
 
 
 @contextlib.contextmanager
@@ -68,6 +73,8 @@ class Record:
     @contextlib.contextmanager
     def edit(self) -> Iterator[dict[str, Any]]:
         with locked(f"{self.path}.lock"):
+            for draft in glob.glob(_draft(glob.escape(os.path.realpath(self.path)), "*")):
+                os.unlink(draft)  # left by a writer that was killed
             content = self.read()
             yield content
             self.write(content)

@@ -6,15 +6,15 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from openskilld.caller import Caller
-from openskilld.config import Profile
+from openskilld.engine.caller import Caller
 from openskilld.errors import OpenskilldError, nearest
 from openskilld.library.machine import Machine
 from openskilld.library.roots import Roots
 from openskilld.pipeline.block import CallerPaths, by_importance
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.verdict import STATES, Verdict
-from openskilld.settings import Settings
+from openskilld.settings.config import Profile
+from openskilld.settings.live import Settings
 
 T = TypeVar("T")
 

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
-from openskilld.caller import Caller
-from openskilld.catalog import Catalog
+from openskilld.engine.caller import Caller
+from openskilld.engine.catalog import Catalog
 from openskilld.library.machine import Machine
 from openskilld.library.root import Root
 from openskilld.library.roots import Roots, SourceContext, find_roots
@@ -13,8 +13,8 @@ from openskilld.library.stamps import Fresh, Stamps
 from openskilld.library.tree import Scan, Tree
 from openskilld.pipeline.judge import Judge
 from openskilld.pipeline.merge import merge
-from openskilld.places import Places
-from openskilld.settings import Settings
+from openskilld.settings.live import Settings
+from openskilld.settings.places import Places
 
 
 class View:
@@ -74,6 +74,6 @@ def _new_judge(caller: Caller, settings: Settings, places: Places, stamps: Stamp
     variables = login.names if caller.env is None else caller.env
     if caller.with_login:
         path, variables = f"{path}:{login.path}", variables | login.names
-    machine = Machine(caller.os, path, variables, config.settings, places, stamps)
+    machine = Machine(caller.os, path, login.path, variables, config.settings, places, stamps)
     gates = settings.plugins.implementations("check_skill")
     return Judge(config, config.profile(caller.profile), caller.allow, machine, gates)

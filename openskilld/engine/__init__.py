@@ -1,0 +1,1 @@
+"""Runs the pipeline for a caller and keeps the result, a catalog, current."""
