@@ -60,11 +60,16 @@ def main(argv: list[str] | None = None) -> int:
     if command not in _LONG_LIVED:
         # Loading a library makes many objects and no cycles; collecting would take a fifth of the time.
         gc.set_threshold(1_000_000)
+    args = argparse.Namespace()
     try:
-        args = parser_for(command).parse_args(rest)
+        parser_for(command).parse_args(rest, args)
         code: int = args.run(args)
         sys.stdout.flush()
     except OpenskilldError as error:
+        if getattr(args, "json", False):
+            from openskilld.api.reply import Reply
+
+            sys.stdout.buffer.write(Reply.of_error(error).encoded()[0])
         return _fail(error.message, 2 if error.status == 400 else 1)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -62,6 +62,11 @@ def read_skill_file(
             file.real_path = os.path.realpath(real_path)
             if not root.holds(file.real_path):
                 raise Unreadable(root.refusal()) from None
+            # Text with no frontmatter loads too, so a link to `.env` would put its first lines in the block.
+            if not (root.trusted or file.real_path.lower().endswith(".md")):
+                raise Unreadable(
+                    f"it links to a file that is not Markdown; to allow that, run `{root.trust_command()}`"
+                ) from None
             content, stamp = read_regular(file.real_path)
         file.digest = hashlib.sha256(content).hexdigest()[:24]
         if earlier and (earlier.digest, earlier.real_path) == (file.digest, file.real_path):

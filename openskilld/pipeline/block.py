@@ -45,11 +45,11 @@ def build_block(
 ) -> tuple[Block, list[str]]:
     """The block and the names left out. `relevant` is some of `ordered`, best match first."""
     pinned = next((index for index, verdict in enumerate(ordered) if not verdict.pinned), len(ordered))
-    keep_whole = pinned + sum(not verdict.pinned for verdict in relevant[:MOST_RELEVANT])
+    most_relevant = sum(not verdict.pinned for verdict in relevant[:MOST_RELEVANT])
     if relevant:
         first = [verdict for verdict in relevant if verdict.pinned] + list(ordered[:pinned])
         ordered = list(dict.fromkeys((*first, *relevant, *ordered)))
-    block = fit(_Candidates(ordered, paths), format, budget, keep_whole)
+    block = fit(_Candidates(ordered, paths), format, budget, pinned, most_relevant)
     return block, [verdict.name for verdict in ordered[block.choice.listed :]]
 
 

@@ -17,10 +17,10 @@ class Block:
     costs: dict[str, int]  # the length of each listed skill's entry
 
 
-def fit(candidates: Sequence[Candidate], format: Format, budget: int, keep_whole: int = 0) -> Block:
-    """`candidates` come most important first; the first `keep_whole` keep their description while it fits."""
+def fit(candidates: Sequence[Candidate], format: Format, budget: int, pinned: int = 0, relevant: int = 0) -> Block:
+    """`candidates` come most important first; the `pinned` and then the `relevant` stay whole if they can."""
     layout = Layout(candidates, format)
-    choice = _choose(layout, budget, keep_whole)
+    choice = _choose(layout, budget, min(pinned, len(candidates)), relevant)
     block = Block(layout.render(choice) if choice.listed else "", choice, [], [], [], {})
     for part in layout.parts(choice):
         block.costs.update(
@@ -47,7 +47,7 @@ def largest(low: int, high: int, holds: Callable[[int], bool]) -> int:
     return low
 
 
-def _choose(layout: Layout, budget: int, keep_whole: int) -> Choice:
+def _choose(layout: Layout, budget: int, pinned: int, relevant: int) -> Choice:
     total = len(layout.candidates)
 
     def fits(choice: Choice) -> bool:
@@ -62,18 +62,23 @@ def _choose(layout: Layout, budget: int, keep_whole: int) -> Choice:
         for grouped in (False, True):
             if fits(everything := Choice(total, total, total, grouped=grouped)):
                 return everything
-    whole = largest(0, min(keep_whole, total), lambda count: fits(Choice(count, count, count)))
+    # One pinned skill's whole description never costs another pinned skill its place.
+    kept = largest(0, pinned, lambda count: fits(Choice(count, count, 0)))
+    whole = largest(
+        0, min(pinned + relevant, total), lambda count: fits(Choice(max(kept, count), max(kept, count), count))
+    )
+    kept = max(kept, whole)
     if might_hold_all and fits(capped := Choice(total, total, whole)):
         longest = min(budget, max(len(candidate.description) for candidate in layout.candidates))
         return replace(capped, cap=largest(SHORTEST_CAP, longest, lambda cap: fits(replace(capped, cap=cap))))
-    if might_hold_all and fits(Choice(total, whole, whole)):
-        choice = Choice(total, largest(whole, total, lambda count: fits(Choice(total, count, whole))), whole)
+    if might_hold_all and fits(Choice(total, kept, whole)):
+        choice = Choice(total, largest(kept, total, lambda count: fits(Choice(total, count, whole))), whole)
         if names_fit(choice):
             return choice
 
     # Descriptions take their two thirds first. Then names and descriptions use up what the other leaves.
     share = budget - max(0, budget - layout.length(Choice(0, 0, 0))) // 3
-    listed = described = largest(whole, total, lambda count: layout.length(Choice(count, count, whole)) <= share)
+    listed = described = largest(kept, total, lambda count: layout.length(Choice(count, count, whole)) <= share)
     described = listed = described or int(total > 0 and fits(Choice(1, 1, 0)))
     while True:
         before = (listed, described)

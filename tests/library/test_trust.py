@@ -21,6 +21,13 @@ def test_links_out_of_an_untrusted_workspace_are_refused_until_it_is_trusted(use
     assert skills()["file"]["state"] == "invalid"
 
 
+def test_an_untrusted_skill_cannot_be_a_link_to_the_users_secrets(user, skills):
+    (user.workspace / "skills/s").mkdir(parents=True)
+    (user.workspace / "skills/s/SKILL.md").symlink_to(write(user.workspace / ".env", "TOKEN=hunter2"))
+    assert "openskilld trust" in skills()["s"]["reason"]
+    assert "hunter2" not in json.dumps(skills())
+
+
 def test_trust_covers_one_repository_by_its_real_path(user, skills):
     def trusted(workspace):
         write_skill(workspace / "skills", "s")

@@ -75,7 +75,9 @@ def test_a_block_is_within_budget_well_formed_deterministic_and_as_large_as_fits
     if choice.grouped and total:
         assert len(layout.render(Choice(total, total, total, grouped=False))) > budget
     if choice.whole < min(pinned, total):
-        assert too_long(listed=choice.whole + 1, described=choice.whole + 1, whole=choice.whole + 1)
+        assert too_long(
+            **dict.fromkeys(("listed", "described"), max(choice.described, choice.whole + 1)), whole=choice.whole + 1
+        )
     if choice.described < total:
         assert too_long(listed=max(choice.listed, choice.described + 1), described=choice.described + 1)
     elif block.shortened:
@@ -133,6 +135,13 @@ def test_a_pinned_skill_keeps_its_whole_description(user, ask):
         user.skill(f"s{number:02}", "Long words about it. " * 30)
     user.configure("skills: {s59: {pin: true}}")
     assert ask("/v1/prompt", budget=2000)["full"] == ["s59"]
+
+
+def test_pinned_skills_are_shortened_before_any_of_them_is_left_out():
+    candidates = [Candidate(f"s{n:02}", "Long words about it. " * 30, f"/s/s{n:02}/SKILL.md") for n in range(60)]
+    block = fit(candidates, FORMATS["xml"], 4000, pinned=20)
+    assert block.full
+    assert block.full + block.shortened[: 20 - len(block.full)] == [each.name for each in candidates[:20]]
 
 
 def test_long_names_never_break_a_small_budget(user, ask):

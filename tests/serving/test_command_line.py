@@ -54,6 +54,7 @@ def test_output_is_utf8_in_any_locale(user):
 def test_exit_codes_tell_wrong_usage_from_failure(user):
     assert "Did you mean 'prompt'" in user.run("promt", code=2).stderr
     user.run("prompt", "--budget", "-5", code=2)
+    assert user.json("why", "nothing", code=1)["error"]["code"] == "unknown_skill"
     user.configure("budgte: 5")
     assert "budgte" in user.run("prompt", code=1).stderr
     assert "budgte" in user.run("serve", code=1).stderr
