@@ -11,7 +11,7 @@ from openskilld.skill.values import is_nothing, prose, words
 # These grant a power, so they count only once the workspace is trusted.
 _NEED_TRUST = ("allowed-tools", "hooks", "command-dispatch")
 # A rule such as `Bash(git add:*)` keeps its spaces and commas.
-_TOOL_RULE = re.compile(r"""[^\s,()\[\]"']+(?:\((?:[^()]|\([^()]*+\))*+\))?""")
+_TOOL_RULE = re.compile(r"""[^\s,()\[\]"']+(?:\((?>(?:[^()]|\([^()]*+\))*)\))?""")
 
 
 def run_options(verdict: Verdict, folders: Mapping[str, str]) -> dict[str, Any]:

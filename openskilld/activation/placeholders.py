@@ -8,9 +8,9 @@ from openskilld.errors import OpenskilldError
 MAX_FILLED = 8_000_000  # characters put in: a body can repeat a long argument many thousands of times
 MAX_NAMES = 100
 
-_QUOTED = r"""\\([\s'"])|'([^']*+)'|"((?:[^"\\]|\\.)*+)\""""
+_QUOTED = r"""\\([\s'"])|'([^']*+)'|"((?>(?:[^"\\]|\\.)*))\""""
 _QUOTING = re.compile(_QUOTED, re.S)
-_WORD = re.compile(rf"(?:{_QUOTED}|\S)++", re.S)
+_WORD = re.compile(rf"(?>(?:{_QUOTED}|\S)+)", re.S)
 # `$1x`, `$01` and prices such as `$1.50` are not placeholders.
 _NUMBERED = r"ARGUMENTS\[(?P<index>\d{1,9})\]|(?P<short>0|[1-9]\d{0,8})(?!\w|[.,]\d)"
 

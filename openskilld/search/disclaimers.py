@@ -14,7 +14,7 @@ _LIST = r"(?:[ \t*]*\n(?:[ \t]*\n)?(?:[ \t]*(?:[-*+]|\d+\.)[ \t][^\n]*\n?)+)"
 _STOP = (
     r"[.!?](?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)(?=\s|$)|[。！？]|[;,][ ](?=(?:but[ ])?use[ ](?:it|this|when|for|only)\b)"
 )
-_REST_OF_SENTENCE = rf"(?:(?!{_STOP})(?:[^\n]|\n(?=[ \t]*[a-z])))*+"
+_REST_OF_SENTENCE = rf"(?>(?:(?!{_STOP})(?:[^\n]|\n(?=[ \t]*[a-z])))*)"
 
 _START = re.compile(f"{_REFUSAL}|{_UNSPACED_REFUSAL}")
 _SECTION = re.compile(_REST_OF_SECTION)

@@ -9,9 +9,9 @@ from openskilld.skill.strict_yaml import MAX_DEPTH, combine, too_deep
 _TOKEN = re.compile(
     r"""(?P<comment>(?<!\S)(?://|\#)[^\n]*)
     |(?P<mark>[{}\[\]:,])
-    |"(?P<double>(?:[^"\\\n]|\\.)*+)"
+    |"(?P<double>(?>(?:[^"\\\n]|\\.)*))"
     |['“‘](?P<single>[^'“”‘’\n]*+)['”’]
-    |(?P<bare>[^\s{}\[\]:,"'](?:[^\n{}\[\]:,"]|://)*+)
+    |(?P<bare>[^\s{}\[\]:,"'](?>(?:[^\n{}\[\]:,"]|://)*))
     |(?P<stray>\S)""",
     re.VERBOSE,
 )

@@ -12,7 +12,7 @@ PROSE_KEYS = frozenset(("name", "description", "when-to-use", "argument-hint"))
 _KEY = re.compile(r"""["']?([A-Za-z_][\w.-]*+)["']?[ \t]*(?::(?!//)|：)[ \t]*""")
 _BLOCK_MARK = re.compile(r"[|>][+-]?\d?[ \t]*\n")
 # `"Say "hi" now"` is wrapped in quotes; `"Fast" and "good"` is not, as its first quote closes early.
-_WRAPPED_IN_QUOTES = re.compile(r"""(["'])(?:(?!\1).)*+(?:(?:(?<=\s)\1|\1(?=\w)).*)?\1""", re.DOTALL)
+_WRAPPED_IN_QUOTES = re.compile(r"""(["'])(?>(?:(?!\1).)*)(?:(?:(?<=\s)\1|\1(?=\w)).*)?\1""", re.DOTALL)
 _COMMENT = re.compile(r"^[ \t]*#.*\n?", re.MULTILINE)
 # Prose that wraps to the margin can begin "Note: ...". Real keys are these, or begin in lower case.
 _CAPITALISED_KEYS = frozenset(("name", "description", "metadata", "requires", "version", "author", "license"))

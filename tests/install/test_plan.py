@@ -106,6 +106,7 @@ def test_a_brew_recipe_without_brew_says_so_and_guesses_no_apt_name(installs, us
 )
 def test_what_may_run_unasked(installs, user, recipe, config, state):
     user.tool("apt-get")
+    user.tool("sudo")
     user.tool("cargo")
     user.configure(config)
     installs.skill("tool", recipe)

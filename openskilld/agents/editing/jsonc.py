@@ -7,7 +7,7 @@ from typing import Any
 
 KeyPath = tuple[str | int, ...]
 
-_GAP = re.compile(r"(?:[ \t\r\n]+|//[^\n]*|/\*.*?\*/)*+", re.DOTALL)
+_GAP = re.compile(r"(?>(?:[ \t\r\n]+|//[^\n]*|/\*.*?\*/)*)", re.DOTALL)
 _SCALAR = json.JSONDecoder()
 
 
