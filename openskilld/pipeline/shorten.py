@@ -13,7 +13,7 @@ _SAYS_WHEN = re.compile(
     r"|(?<!not )(?<!n't )(?<!never )\buse (?:this |it |this skill )?when",
     re.IGNORECASE,
 )
-_UNSPACED = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef]")
+_FIRST_UNSPACED = "\u2e80"  # where the Chinese, Japanese and Korean blocks begin
 _SHORTEST_OPENING = 20
 
 
@@ -51,5 +51,5 @@ def _cut(text: str, cap: int) -> str:
         return text[:sentence]
     space = text.rfind(" ", 0, cap)
     # Chinese and Japanese have no spaces to cut at, and nor has a long address.
-    end = cap - 1 if space < cap // 2 or _UNSPACED.search(text, space, cap) else space
+    end = cap - 1 if space < cap // 2 or max(text[space:cap]) >= _FIRST_UNSPACED else space
     return text[:end].rstrip(" ,;:(-–—，、；：") + "…"
