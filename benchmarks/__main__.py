@@ -25,11 +25,17 @@ def run_one(count: int, real: Path | None, peers: Peers | None) -> report.Run:
         time.sleep(0.1)  # files as new as this would be read twice
         figures, ready = ours.measure(stage)
         theirs, offered = peers.measure(stage) if peers and count <= LARGEST_FOR_PEERS else ({}, {})
-    # Only OpenClaw gates. It refuses some real files and misses some gates, so real libraries differ a little.
-    if offered and len(ready ^ offered["OpenClaw"]) > (count // 10 if real else 0):
-        sys.exit(f"Not the same work: {len(ready ^ offered['OpenClaw'])} skills are offered by only one of the two.")
+    if offered:
+        _check_same_work(count, ready, offered, exactly=not real)
     counts = {tool: len(names) for tool, names in {"openskilld": ready, **offered}.items()}
     return report.Run(title, figures | theirs, counts)
+
+
+def _check_same_work(count: int, ready: set[str], offered: dict[str, set[str]], *, exactly: bool) -> None:
+    """Of the peers only OpenClaw gates. It refuses some real files and misses some gates, so a few may differ."""
+    differing = len(ready ^ offered["OpenClaw"])
+    if differing > (0 if exactly else count // 10) or len(offered["openskills"]) != count:
+        sys.exit(f"Not the same work: OpenClaw differs in {differing}; openskills has {len(offered['openskills'])}.")
 
 
 def main() -> None:

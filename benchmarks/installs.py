@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from benchmarks import library
-from benchmarks.ours import COMMAND, _daemon
+from benchmarks.ours import COMMAND, running_daemon
 from benchmarks.stage import Stage, median_ms, timed
 from openskilld.settings.login import Login
 
@@ -32,7 +32,7 @@ def measure(stage: Stage) -> dict[str, float]:
         return median_ms(lambda: stage.run(*COMMAND, "exec", name, "--", "true"))
 
     figures = {"venv and pip by hand": timed(by_hand)}
-    with _daemon(stage) as (_, socket):
+    with running_daemon(stage) as (_, socket):
         socket.get("/v1/prompt")
         prompt, meanwhile, began = socket.request("/v1/prompt"), [], time.perf_counter()
         (banner / "SKILL.md").write_text(f"---\ndescription: Draws.\nmetadata: {json.dumps(NEEDS)}\n---\n")

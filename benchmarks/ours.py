@@ -62,7 +62,7 @@ def measure(stage: Stage) -> tuple[dict[str, float], set[str]]:
         "command, no daemon": median_ms(with_no_cache, least=3),
     }
     began = time.perf_counter()
-    with _daemon(stage) as (daemon, socket):
+    with running_daemon(stage) as (daemon, socket):
         (memory := _PeakMemory(daemon.pid)).start()
         socket.get("/v1/prompt")
         figures["start to first answer"] = (time.perf_counter() - began) * 1000
@@ -80,7 +80,7 @@ def measure(stage: Stage) -> tuple[dict[str, float], set[str]]:
     figures["hook, per message, no daemon"] = median_ms(
         lambda: stage.run(*COMMAND, "hook", "claude", input=message), least=3
     )
-    return figures, {row["name"] for row in rows if row["state"] == "ready" and not row["manual_only"]}
+    return figures, {row["name"] for row in rows if row["state"] == "ready"}
 
 
 def _messages(listed: list[dict], words: int = 12) -> Iterator[str]:
@@ -200,7 +200,7 @@ async def _over_mcp(stage: Stage, listed: list[dict]) -> dict[str, float]:
 
 
 @contextlib.contextmanager
-def _daemon(stage: Stage) -> Iterator[tuple[subprocess.Popen, Socket]]:
+def running_daemon(stage: Stage) -> Iterator[tuple[subprocess.Popen, Socket]]:
     with subprocess.Popen([*COMMAND, "serve"], env=stage.env, stderr=subprocess.DEVNULL) as daemon:
         try:
             socket = None

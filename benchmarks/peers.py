@@ -54,7 +54,7 @@ class Peers:
             "OpenClaw watcher": openclaw["edit"],
             "OpenClaw memory": openclaw["memory"],
         }
-        synced = {part.partition("</name>")[0] for part in listing.read_text().split("<name>")[1:]}
+        synced = {part.partition("</name>")[0] for part in listing.read_text().split("<skill>\n<name>")[1:]}
         return figures, {"OpenClaw": set(openclaw["names"]), "openskills": synced, "skills-ref": set(readable)}
 
 
