@@ -30,8 +30,8 @@ from openskilld.skill.frontmatter import decode, read_document
 
 MESSAGES = Path(__file__).with_name("messages")
 FILLER = [
-    "The input files are in /root/data and must not be modified.",
-    "Write the final answer to /root/output/result.json, with one key for each step and numbers rounded to 3 places.",
+    "The input files are in /srv/data and must not be modified.",
+    "Write the final answer to /srv/output/result.json, with one key for each step and numbers rounded to 3 places.",
     "Work through the parts in order, and check each result before you go on to the next.",
     "We need this by Friday, since the rest of the team is waiting on it and the customer has asked twice.",
     "If anything is ambiguous, make a reasonable assumption and note it in a short report at the end.",

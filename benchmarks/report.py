@@ -59,7 +59,7 @@ def tables(runs: list[Run]) -> str:
 def chart(run: Run) -> str:
     """Each timed job's two bars, on a logarithmic scale."""
     jobs = [job for job in JOBS if job[3] and "memory" not in job[1]]
-    left, decade, top, row = 250, 80, 56, 48
+    left, decade, top, row = 285, 80, 56, 48
     bottom = top + row * len(jobs)
 
     def text(x: float, y: float, words: str, style: str = "") -> str:
@@ -79,6 +79,6 @@ def chart(run: Run) -> str:
             width = (math.log10(run.figures[key]) + 2) * decade
             parts.append(f'<rect x="{left}" y="{y + offset}" width="{width:.0f}" height="16" fill="{colour}"/>')
             parts.append(text(left + width + 6, y + offset + 13, f"{label} {_number(run.figures[key])}"))
-    size = f'width="840" height="{bottom + 28}"'
+    size = f'width="880" height="{bottom + 28}"'
     opening = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="13">'
     return "\n".join([opening, f'<rect {size} fill="#fff"/>', *parts, "</svg>\n"])

@@ -119,7 +119,7 @@ def test_the_longest_name_is_the_one_named(user, found):
 
 
 def test_each_part_of_a_long_task_gets_its_skill(found):
-    filler = "The input files are in /root/data. Keep their names, and write the answer to the output folder. " * 5
+    filler = "The input files are in /srv/data. Keep their names, and write the answer to the output folder. " * 5
     task = f"{filler}Fill in the PDF.\n\n{filler}Add formulas to the spreadsheet.\n\n{filler}Crop the pictures."
     assert set(found(task)[:3]) == {"pdf", "xlsx", "images"}
 

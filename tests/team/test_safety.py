@@ -54,7 +54,7 @@ def test_a_password_is_never_shown(before, after):
 
 def test_links_cannot_reach_outside(user, upstream, skills):
     outside = write_skill(user.folder, "private", "Not for the model.")
-    write(upstream.folder / "shared/notes.md", "Shared notes.")
+    write(upstream.folder / "common/notes.md", "Shared notes.")
     (upstream.folder / "by-file").mkdir()
     links = {
         "by-folder": outside.parent,
@@ -64,7 +64,7 @@ def test_links_cannot_reach_outside(user, upstream, skills):
         "deploy/chained": "absolute",
         "deploy/not-yet": user.folder / "later",
         "deploy/loop": "loop",
-        "deploy/notes.md": "../shared/notes.md",
+        "deploy/notes.md": "../common/notes.md",
     }
     for name, target in links.items():
         (upstream.folder / name).symlink_to(target)
