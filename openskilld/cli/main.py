@@ -71,11 +71,14 @@ def main(argv: list[str] | None = None) -> int:
 
             sys.stdout.buffer.write(Reply.of_error(error).encoded()[0])
         return _fail(error.message, 2 if error.status == 400 else 1)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error}.", 1)
+        try:
+            sys.stdout.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
+        if isinstance(error, BrokenPipeError):
+            return 0
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 1)
     except KeyboardInterrupt:
         return 130
     return code

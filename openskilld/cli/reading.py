@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 
 def folder(text: str) -> str:
-    return os.path.abspath(os.path.expanduser(text))
+    try:
+        return os.path.abspath(os.path.expanduser(text))
+    except FileNotFoundError:
+        raise argparse.ArgumentTypeError("the current folder no longer exists; `cd` to another") from None
 
 
 def caller_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,13 +5,14 @@ import fcntl
 import os
 import socket
 import stat
+import sys
 from collections.abc import Iterator
 
 from openskilld.client.address import chosen_socket, default_socket, signpost
 from openskilld.errors import OpenskilldError
 
 BACKLOG = 1024
-_LONGEST_PATH = 103  # bytes; Linux takes 107 and macOS 103
+_LONGEST_PATH = 107 if sys.platform == "linux" else 103  # bytes
 
 
 @contextlib.contextmanager

@@ -1,5 +1,7 @@
 """Checks of the config and of the skills that it leads to."""
 
+import contextlib
+import difflib
 import os
 from collections.abc import Iterator, Mapping
 
@@ -15,17 +17,12 @@ _SHOWN = 20
 
 def check_config(places: Places) -> Iterator[Finding]:
     try:
-        config = load_config(places)
+        load_config(places)
     except OpenskilldError as error:
         yield Finding("config", "error", error.message)
         return
     exists = os.path.exists(places.config_file)
     yield Finding("config", "ok", places.config_file if exists else f"defaults; there is no {places.config_file}")
-    for folder in config.sources.extra:
-        if not os.path.isdir(folder):
-            yield Finding(
-                "config", "warning", f"{folder} is not a folder", "create it, or take it out of `sources.extra`"
-            )
 
 
 def check_skills(keys: Mapping[str, object]) -> Iterator[Finding]:
@@ -50,5 +47,18 @@ def check_skills(keys: Mapping[str, object]) -> Iterator[Finding]:
         )
     if more := len(invalid[_SHOWN:]):
         yield Finding("skills", "warning", f"{more:,} more are invalid", "see `openskilld list`")
+    yield from _misspelt_names({skill["name"] for skill in reply["skills"]})
     # Each notice carries its own next step.
     yield from (Finding("notices", "warning", notice) for notice in reply["notices"])
+
+
+def _misspelt_names(found: set[str]) -> Iterator[Finding]:
+    """A name that no skill has may belong to another workspace, so only a near miss is reported."""
+    with contextlib.suppress(OpenskilldError):  # `check_config` reports a broken config
+        config = load_config(Places.of_user())
+        listed = (name for profile in config.profiles.values() for name in (*profile.deny, *(profile.allow or ())))
+        for name in sorted({*config.skills, *listed} - found)[:_SHOWN]:
+            if meant := difflib.get_close_matches(name, found, n=1, cutoff=0.85):
+                yield Finding(
+                    "config", "warning", f"no skill here is named {name}", f"if you meant {meant[0]}, correct it"
+                )

@@ -12,6 +12,10 @@ BUNDLED = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__)
 @hookimpl
 def skill_roots(context: SourceContext) -> list[Root]:
     places, sources = context.places, context.config.sources
+    for folder in sources.extra:
+        context.watch(folder)
+        if not os.path.isdir(folder):
+            context.warn(f"{folder} is not a folder. Create it, or take it out of `sources.extra` in the config.")
     return [
         Root(f"{places.site_data}/skills", "extra"),
         *(Root(folder, "extra") for folder in sources.extra),

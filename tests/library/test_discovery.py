@@ -156,3 +156,10 @@ def test_a_copy_does_not_displace_the_folder_that_bears_the_name(user, skills):
     original = user.skill("pdf")
     write(user.personal / "pdf-old/SKILL.md", original.read_text())
     assert skills()["pdf"]["path"] == str(original)
+
+
+def test_a_configured_folder_that_is_absent_is_reported_until_it_appears(user, ask):
+    user.configure("sources: {extra: [~/team]}")
+    assert f"{user.home}/team is not a folder" in ask("/v1/prompt")["notices"][0]
+    write_skill(user.home / "team", "s")
+    assert ask("/v1/prompt")["notices"] == []
