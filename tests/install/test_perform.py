@@ -101,4 +101,4 @@ def test_an_installer_gets_network_settings_and_nothing_else_of_the_user(install
     assert "proxy-secret" in seen
     assert not any(text in seen for text in ("own-secret", "skill-secret", str(user.workspace)))
     log = "\n".join(log_tail(Places.of_user(), next(installs.data.glob("tools/*")).name, 100))
-    assert "HTTPS_PROXY=http://" in log and "secret" not in log
+    assert "HTTPS_PROXY=http://127.0.0.1:1" in log and "secret" not in log
