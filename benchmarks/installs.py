@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 
 from benchmarks import library
-from benchmarks.ours import COMMAND, running_daemon
-from benchmarks.stage import Stage, median_ms, timed
+from benchmarks.ours import COMMAND, Socket
+from benchmarks.stage import Stage, median_ms, running, timed
 from openskilld.settings.login import Login
 
 PACKAGE = "pyfiglet"
@@ -32,7 +32,8 @@ def measure(stage: Stage) -> dict[str, float]:
         return median_ms(lambda: stage.run(*COMMAND, "exec", name, "--", "true"))
 
     figures = {"venv and pip by hand": timed(by_hand)}
-    with running_daemon(stage) as (_, socket):
+    with running(stage):
+        socket = Socket(stage)
         socket.get("/v1/prompt")
         prompt, meanwhile, began = socket.request("/v1/prompt"), [], time.perf_counter()
         (banner / "SKILL.md").write_text(f"---\ndescription: Draws.\nmetadata: {json.dumps(NEEDS)}\n---\n")

@@ -15,8 +15,8 @@ import zipfile
 from pathlib import Path
 
 from benchmarks.library import generate
-from benchmarks.soak import ask, log_problems, running, save
-from benchmarks.stage import Stage
+from benchmarks.soak import ask, log_problems, save
+from benchmarks.stage import Stage, running
 from openskilld.client.wire import Unreachable
 from openskilld.executable import own_command
 

@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import statistics
-import subprocess
 import sys
 import threading
 import time
@@ -18,9 +17,9 @@ from urllib.parse import urlencode
 
 import mcp
 
-from benchmarks.stage import Stage, median_ms, timed
+from benchmarks.stage import Stage, median_ms, running, timed
 from openskilld import Client
-from openskilld.client.wire import Connection, Unreachable
+from openskilld.client.wire import Connection
 from openskilld.executable import own_command
 
 COMMAND = own_command()
@@ -62,7 +61,8 @@ def measure(stage: Stage) -> tuple[dict[str, float], set[str]]:
         "command, no daemon": median_ms(with_no_cache, least=3),
     }
     began = time.perf_counter()
-    with running_daemon(stage) as (daemon, socket):
+    with running(stage) as daemon:
+        socket = Socket(stage)
         (memory := _PeakMemory(daemon.pid)).start()
         socket.get("/v1/prompt")
         figures["start to first answer"] = (time.perf_counter() - began) * 1000
@@ -197,21 +197,6 @@ async def _over_mcp(stage: Stage, listed: list[dict]) -> dict[str, float]:
             "MCP: search": await median_of(lambda: client.call_tool("search_skills", {"query": next(messages)})),
             "MCP: load": await median_of(lambda: client.call_tool("load_skill", {"name": listed[-1]["name"]})),
         }
-
-
-@contextlib.contextmanager
-def running_daemon(stage: Stage) -> Iterator[tuple[subprocess.Popen, Socket]]:
-    with subprocess.Popen([*COMMAND, "serve"], env=stage.env, stderr=subprocess.DEVNULL) as daemon:
-        try:
-            socket = None
-            while socket is None:
-                assert daemon.poll() is None, "the daemon did not start"
-                with contextlib.suppress(Unreachable):
-                    socket = Socket(stage)
-                time.sleep(0.002)
-            yield daemon, socket
-        finally:
-            daemon.terminate()
 
 
 class _PeakMemory(threading.Thread):

@@ -12,7 +12,6 @@ import random
 import re
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import threading
@@ -22,33 +21,13 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.library import generate
-from benchmarks.stage import Stage
+from benchmarks.stage import Stage, running
 from openskilld.client.events import changes
 from openskilld.client.wire import Connection, Unreachable
-from openskilld.executable import own_command
 
 BUDGET = 30_000
 PINNED = [f"pinned-{number}" for number in range(20)]  # always in the block, so that each reply shows their versions
 _VERSION = re.compile(r"(pinned-\d+) at version (\d+)")
-
-
-@contextlib.contextmanager
-def running(stage: Stage) -> Iterator[subprocess.Popen]:
-    """The daemon, once it takes connections. Its log goes to `log` in the stage's home."""
-    with (
-        open(stage.home / "log", "ab") as log,
-        subprocess.Popen([*own_command(), "serve"], env=stage.env, stderr=log) as daemon,
-    ):
-        try:
-            while True:
-                assert daemon.poll() is None, (stage.home / "log").read_text()
-                with contextlib.suppress(Unreachable):
-                    Connection(stage.socket).close()
-                    break
-                time.sleep(0.01)
-            yield daemon
-        finally:
-            daemon.terminate()
 
 
 def ask(stage: Stage, route: str, **keys: object) -> dict:

@@ -1,11 +1,15 @@
 """A scratch home and workspace that every contender runs in, and the clocks."""
 
+import contextlib
 import os
 import statistics
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
+
+from openskilld.client.wire import Connection, Unreachable
+from openskilld.executable import own_command
 
 
 class Stage:
@@ -39,6 +43,25 @@ class Stage:
         if done.returncode:
             raise RuntimeError(f"{' '.join(arguments[:3])} failed: {done.stderr.decode()[-2000:]}")
         return done.stdout.decode()
+
+
+@contextlib.contextmanager
+def running(stage: Stage) -> Iterator[subprocess.Popen]:
+    """The daemon, once it takes connections. Its log goes to `log` in the stage's home."""
+    with (
+        open(stage.home / "log", "ab") as log,
+        subprocess.Popen([*own_command(), "serve"], env=stage.env, stderr=log) as daemon,
+    ):
+        try:
+            while True:
+                assert daemon.poll() is None, (stage.home / "log").read_text()
+                with contextlib.suppress(Unreachable):
+                    Connection(stage.socket).close()
+                    break
+                time.sleep(0.002)
+            yield daemon
+        finally:
+            daemon.terminate()
 
 
 def timed(job: Callable[[], object]) -> float:
