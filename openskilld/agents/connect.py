@@ -11,7 +11,7 @@ from openskilld.agents.agent import Agent, Wiring
 from openskilld.agents.connections import connections_record
 from openskilld.agents.editing.document import read_text, refusal
 from openskilld.settings.places import Places
-from openskilld.settings.records import locked, write_atomically
+from openskilld.settings.records import write_atomically
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,7 @@ class Change:
 
 def connect(places: Places, agent: Agent, folder: str, *, dry_run: bool) -> tuple[list[Change], Wiring]:
     record = connections_record(places)
-    with contextlib.nullcontext() if dry_run else locked(f"{record.path}.lock"):
+    with contextlib.nullcontext() if dry_run else record.lock():
         connections = record.read()
         wiring = agent.wiring(folder)
         connection: dict[str, Any] = connections.setdefault(agent.name, {}).setdefault(folder, {})
@@ -67,7 +67,7 @@ def connect(places: Places, agent: Agent, folder: str, *, dry_run: bool) -> tupl
 
 def disconnect(places: Places, agent: Agent, folder: str, *, dry_run: bool) -> list[Change]:
     record = connections_record(places)
-    with contextlib.nullcontext() if dry_run else locked(f"{record.path}.lock"):
+    with contextlib.nullcontext() if dry_run else record.lock():
         connections = record.read()
         connection = connections.get(agent.name, {}).pop(folder, {})
         receipts = connection.get("files", {})

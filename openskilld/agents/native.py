@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.verdict import Verdict
-from openskilld.settings.places import within
+from openskilld.settings.places import up_to
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +41,7 @@ def project_folders(catalog: Catalog, names: Iterable[str], *, parents: bool = T
     """Each of `names` in the workspace, and with `parents` in every folder up to the repository's root."""
     if not catalog.caller.workspace:
         return ()
-    folders = [os.path.realpath(catalog.caller.workspace)]
-    top = next((root.project for root in catalog.roots.searched if root.source == "workspace"), folders[0])
-    while parents and folders[-1] != top and within(folders[-1], top):
-        folders.append(os.path.dirname(folders[-1]))
+    workspace = os.path.realpath(catalog.caller.workspace)
+    top = next((root.project for root in catalog.roots.searched if root.source == "workspace"), workspace)
+    folders = up_to(workspace, top) if parents else [workspace]
     return tuple(os.path.join(folder, name) for name in names for folder in folders)

@@ -22,9 +22,13 @@ def folder(text: str) -> str:
         raise argparse.ArgumentTypeError("the current folder no longer exists; `cd` to another") from None
 
 
+def workspace_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workspace", metavar="DIR", type=folder, default=".", help="default: the current folder")
+
+
 def caller_arguments(parser: argparse.ArgumentParser) -> None:
+    workspace_argument(parser)
     add = parser.add_argument
-    add("--workspace", metavar="DIR", type=folder, default=".", help="default: the current folder")
     add("--profile", metavar="NAME", help="a profile from the config")
     add(
         "--add-dir",

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 
-from openskilld.client.wire import OTHER_SETUP, Connection, Unreachable
-from openskilld.errors import OpenskilldError
+from openskilld.client.wire import Connection, Unreachable, refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,10 +26,7 @@ def changes(keys: Mapping[str, object], socket_path: str | None = None) -> Gener
             if line.startswith(b"data:"):
                 yield json.loads(line[5:])
             elif line.startswith(b"{"):
-                error = json.loads(line)["error"]
-                if status in (OTHER_SETUP, 503):
-                    raise Unreachable(error["message"], surprising=True)
-                raise OpenskilldError(**error, status=status)
+                raise refusal(status, line)
     except (OSError, ValueError) as error:
         raise Unreachable(f"the daemon at {connection.path} did not answer ({error})", surprising=True) from None
     finally:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from openskilld.client.wire import TIMEOUT, Connection, Unreachable
-from openskilld.errors import OpenskilldError
+from openskilld.client.wire import TIMEOUT, Connection, Unreachable, refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ class Session:
             return self._from_daemon(path, keys) if kept else None
         self._connection = connection
         if status >= 400:
-            raise OpenskilldError(**json.loads(body)["error"], status=status)
+            raise refusal(status, body)
         return body
 
     def _in_process(self, path: str, keys: Mapping[str, object]) -> Reply:

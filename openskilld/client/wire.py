@@ -9,6 +9,7 @@ import sys
 
 from openskilld import __version__
 from openskilld.client.address import chosen_socket, known_sockets
+from openskilld.errors import OpenskilldError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +27,14 @@ class Unreachable(Exception):
         super().__init__(cause)
         self.surprising = surprising
         self.denied = denied
+
+
+def refusal(status: int, body: bytes) -> Unreachable | OpenskilldError:
+    """What an error reply means. `Unreachable` is for a daemon that cannot serve us, whatever we ask."""
+    error = json.loads(body)["error"]
+    if status in (OTHER_SETUP, _OVERLOADED):
+        return Unreachable(error["message"], surprising=True)
+    return OpenskilldError(**error, status=status)
 
 
 def peer_uid(connection: _socket.socket) -> int:
@@ -74,9 +83,9 @@ class Connection:
         except (OSError, ValueError, IndexError) as error:
             self.close()
             raise Unreachable(f"the daemon at {self.path} did not answer ({error})", surprising=True) from None
-        if status in (OTHER_SETUP, _OVERLOADED):
+        if status >= 400 and isinstance(refused := refusal(status, body), Unreachable):
             self.close()
-            raise Unreachable(json.loads(body)["error"]["message"], surprising=True)
+            raise refused
         return status, body
 
     def close(self) -> None:

@@ -7,12 +7,13 @@ from dataclasses import replace
 from openskilld.engine.catalog import Catalog
 from openskilld.install import store
 from openskilld.install.installer import Installer
-from openskilld.install.ledger import Entry, edit_ledger, read_ledger, timestamp
+from openskilld.install.ledger import Entry, edit_ledger, read_ledger
 from openskilld.install.perform import as_root, runner_for
 from openskilld.install.tools import recipes_of
 from openskilld.pipeline.judge import skill_config
 from openskilld.pipeline.verdict import Verdict
 from openskilld.settings.places import Places
+from openskilld.settings.records import timestamp
 
 
 def adopt(places: Places, verdict: Verdict) -> None:

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import time
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
@@ -59,10 +58,6 @@ def edit_ledger(places: Places) -> Iterator[Ledger]:
     with _record(places).edit() as content:
         yield (ledger := _ledger(places, content))
         content.update(asdict(ledger))
-
-
-def timestamp(seconds: float | None = None) -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def log_path(places: Places, key: str) -> str:

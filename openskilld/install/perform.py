@@ -12,9 +12,10 @@ from dataclasses import dataclass, field, replace
 from openskilld.engine.catalog import Catalog
 from openskilld.install import store
 from openskilld.install.installer import Installer, InstallFailed, Job, NotInert
-from openskilld.install.ledger import Entry, edit_ledger, log_path, read_ledger, timestamp
+from openskilld.install.ledger import Entry, edit_ledger, log_path, read_ledger
 from openskilld.install.plan import Step, login_machine
 from openskilld.install.process import ProcessRunner, Stopped, minimal_environment
+from openskilld.settings.records import timestamp
 from openskilld.text import one_line, without_credentials
 
 RETRY_SECONDS = (5, 60, 900)  # after the first, second and third failure; the fourth is the last

@@ -6,12 +6,13 @@ from typing import Any
 
 from openskilld.engine.catalog import Catalog
 from openskilld.errors import OpenskilldError
-from openskilld.install.ledger import log_path, log_tail, read_ledger, timestamp
+from openskilld.install.ledger import log_path, log_tail, read_ledger
 from openskilld.install.plan import Need, Step, login_machine, plan
 from openskilld.install.store import is_claimed
 from openskilld.install.tools import recipes_of
 from openskilld.pipeline.judge import skill_config
 from openskilld.pipeline.verdict import Verdict
+from openskilld.settings.records import timestamp
 from openskilld.text import counted, some_of
 
 _NOTICES = {

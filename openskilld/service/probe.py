@@ -4,15 +4,14 @@ import contextlib
 import json
 from typing import Any
 
-from openskilld.client.wire import Connection
-from openskilld.errors import OpenskilldError
+from openskilld.client.wire import Connection, refusal
 
 
 def daemon_status() -> dict[str, Any]:
     """Raises `Unreachable`, or the daemon's own error."""
     with contextlib.closing(Connection()) as connection:
         code, body = connection.ask("/v1/status", {})
-    reply: dict[str, Any] = json.loads(body)
     if code != 200:
-        raise OpenskilldError(**reply["error"], status=code)
+        raise refusal(code, body)
+    reply: dict[str, Any] = json.loads(body)
     return reply

@@ -36,3 +36,11 @@ class Places:
 def within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies below it, by whole components. Both must be normalised."""
     return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def up_to(folder: str, top: str) -> list[str]:
+    """`folder`, then each folder above it as far as `top`. Both must be normalised."""
+    folders = [folder]
+    while folders[-1] != top and within(folders[-1], top):
+        folders.append(os.path.dirname(folders[-1]))
+    return folders

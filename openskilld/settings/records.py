@@ -5,6 +5,7 @@ import fcntl
 import glob
 import json
 import os
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +29,10 @@ def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
         with contextlib.suppress(OSError):
             os.unlink(draft)
         raise OSError(error.errno, error.strerror, path) from error
+
+
+def timestamp(seconds: float | None = None) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def _draft(path: str, mark: str) -> str:
@@ -71,10 +76,15 @@ class Record:
         write_atomically(self.path, f"{text}\n".encode())
 
     @contextlib.contextmanager
-    def edit(self) -> Iterator[dict[str, Any]]:
+    def lock(self) -> Iterator[None]:
         with locked(f"{self.path}.lock"):
             for draft in glob.glob(_draft(glob.escape(os.path.realpath(self.path)), "*")):
                 os.unlink(draft)  # left by a writer that was killed
+            yield
+
+    @contextlib.contextmanager
+    def edit(self) -> Iterator[dict[str, Any]]:
+        with self.lock():
             content = self.read()
             yield content
             self.write(content)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from openskilld.library.root import AGENT_FOLDERS, Root
 from openskilld.library.roots import SourceContext
 from openskilld.plugin import hookimpl
+from openskilld.settings.places import up_to
 from openskilld.settings.trust import Project, find_project
 
 
@@ -14,7 +15,7 @@ from openskilld.settings.trust import Project, find_project
 def skill_roots(context: SourceContext) -> Iterator[Root]:
     if context.workspace:
         project, like = _project(context, context.workspace)
-        for folder in _down_to_workspace(project):
+        for folder in reversed(up_to(project.workspace, project.top)):
             yield from _project_roots(folder, like)
         for folder in (project.top, project.workspace):
             yield replace(like, path=os.path.join(folder, "skills"), source="workspace")
@@ -29,13 +30,6 @@ def _project(context: SourceContext, folder: str) -> tuple[Project, Root]:
     trusted = project.trusted_by(context.trusted) is not None
     confined_to = () if trusted else (project.top,)
     return project, Root("", "project", project=project.top, trusted=trusted, confined_to=confined_to)
-
-
-def _down_to_workspace(project: Project) -> list[str]:
-    folders = [project.workspace]
-    while folders[-1] != project.top:
-        folders.append(os.path.dirname(folders[-1]))
-    return folders[::-1]
 
 
 def _project_roots(folder: str, like: Root) -> Iterator[Root]:

@@ -2,7 +2,7 @@ import argparse
 
 from openskilld.cli.approval import confirm, show_progress
 from openskilld.cli.output import notify, safe
-from openskilld.cli.reading import folder
+from openskilld.cli.reading import workspace_argument
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.engine import Engine
@@ -21,7 +21,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("names", metavar="NAME", nargs="*", help="default: every skill that lacks a binary")
     parser.add_argument("--dry-run", action="store_true", help="print the plan and change nothing")
     parser.add_argument("--yes", "-y", action="store_true", help="approve the plan without being asked")
-    parser.add_argument("--workspace", metavar="DIR", type=folder, default=".", help="default: the current folder")
+    workspace_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:

@@ -4,7 +4,7 @@ import shlex
 
 from openskilld.authoring.scaffold import scaffold
 from openskilld.cli.output import notify, safe
-from openskilld.cli.reading import folder
+from openskilld.cli.reading import workspace_argument
 from openskilld.engine.caller import Caller
 from openskilld.engine.engine import Engine
 from openskilld.errors import bad_request
@@ -15,7 +15,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="lower-case letters, digits and hyphens")
     parser.add_argument("--description", metavar="TEXT", default="", help="what it does, then when to use it")
     parser.add_argument("--project", action="store_true", help="put it in the repository instead of your home folder")
-    parser.add_argument("--workspace", metavar="DIR", type=folder, default=".", help="default: the current folder")
+    workspace_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:

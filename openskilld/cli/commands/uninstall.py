@@ -3,7 +3,7 @@ import shlex
 
 from openskilld.cli.approval import confirm, show_progress
 from openskilld.cli.output import safe
-from openskilld.cli.reading import folder
+from openskilld.cli.reading import workspace_argument
 from openskilld.engine.caller import Caller
 from openskilld.engine.engine import Engine
 from openskilld.errors import OpenskilldError
@@ -15,7 +15,7 @@ from openskilld.install.story import install_command
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="a skill, which need not exist any more")
     parser.add_argument("--yes", "-y", action="store_true", help="remove system packages without being asked")
-    parser.add_argument("--workspace", metavar="DIR", type=folder, default=".", help="default: the current folder")
+    workspace_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:

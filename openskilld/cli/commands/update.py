@@ -1,11 +1,11 @@
 import argparse
 import json
-import time
 from dataclasses import asdict
 from typing import Any
 
 from openskilld.cli.output import notify, print_table
 from openskilld.settings.places import Places
+from openskilld.settings.records import timestamp
 from openskilld.team.commandline import as_typed, open_ledger, print_update
 from openskilld.team.git import FetchFailed
 from openskilld.team.ledger import Ledger
@@ -69,7 +69,7 @@ def _row(source: Source, store: Store, ledger: Ledger) -> dict[str, Any]:
         "path": source.path,
         "declared": source.declared,
         "commit": store.commit,
-        "fetched": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(fetch.at)) if fetch.at else "",
+        "fetched": timestamp(fetch.at) if fetch.at else "",
         "error": fetch.error,
     }
 
