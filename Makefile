@@ -9,6 +9,7 @@ run: .venv/.run
 test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 	$(BIN)/mypy plugins/*/openskilld_*
 	$(BIN)/pytest -n auto

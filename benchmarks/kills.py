@@ -17,8 +17,8 @@ from pathlib import Path
 from benchmarks.library import generate
 from benchmarks.soak import ask, log_problems, save
 from benchmarks.stage import Stage, running
+from openskilld.base.executable import own_command
 from openskilld.client.wire import Unreachable
-from openskilld.executable import own_command
 
 
 def make_wheel(folder: Path, name: str) -> None:

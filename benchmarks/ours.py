@@ -19,8 +19,8 @@ import mcp
 
 from benchmarks.stage import Stage, median_ms, running, timed
 from openskilld import Client
+from openskilld.base.executable import own_command
 from openskilld.client.wire import Connection
-from openskilld.executable import own_command
 
 COMMAND = own_command()
 

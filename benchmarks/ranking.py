@@ -8,7 +8,6 @@ FOLDER}. The files in messages/ are model-written and model-labelled; docs/searc
 """
 
 import argparse
-import dataclasses
 import json
 import os
 import random
@@ -21,11 +20,10 @@ from pathlib import Path
 
 import tantivy
 
+from openskilld.api.app import App
+from openskilld.base.places import Places
 from openskilld.engine.caller import Caller
-from openskilld.engine.engine import Engine
-from openskilld.search.find import search, suggest
-from openskilld.search.question import searchable
-from openskilld.settings.places import Places
+from openskilld.features.search.question import searchable
 from openskilld.skill.frontmatter import decode, read_document
 
 MESSAGES = Path(__file__).with_name("messages")
@@ -45,10 +43,11 @@ class Library:
     """Some folders of skills, seen by an engine with a home and a cache of its own."""
 
     def __init__(self, folders, scratch):
-        places = Places(*(os.path.join(scratch, field.name) for field in dataclasses.fields(Places)))
+        places = Places(*(os.path.join(scratch, name) for name in Places.__struct_fields__))
         sources = {"extra": [os.path.abspath(folder) for folder in folders], "bundled": False}
         Path(places.config_file).write_text(json.dumps({"sources": sources, "install": {"auto": False}}))
-        self.engine = Engine(places)
+        self.app = App(places)
+        self.engine = self.app.engine
         self.catalog = self.engine.catalog(Caller())
         self.names = {verdict.file.folder_name: name for name, verdict in searchable(self.catalog).items()}
 
@@ -61,10 +60,10 @@ class Library:
         return self.engine.catalog(Caller(allow=frozenset(names)))
 
     def search(self, query):
-        return [match.verdict.name for match in search(self.engine, self.catalog, query, 10)]
+        return [match.verdict.name for match in self.app.search.search(self.catalog, query, 10)]
 
     def suggest(self, query, catalog=None):
-        return [match.verdict.name for match in suggest(self.engine, catalog or self.catalog, query)]
+        return [match.verdict.name for match in self.app.search.suggest(catalog or self.catalog, query)]
 
 
 class PlainBM25:

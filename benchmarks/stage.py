@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from openskilld.base.executable import own_command
 from openskilld.client.wire import Connection, Unreachable
-from openskilld.executable import own_command
 
 
 class Stage:

@@ -5,11 +5,11 @@ __all__ = ["AsyncClient", "Client", "OpenskilldError", "__version__"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from openskilld.base.errors import OpenskilldError
     from openskilld.client.asynchronous import AsyncClient
     from openskilld.client.blocking import Client
-    from openskilld.errors import OpenskilldError
 else:
-    _MODULES = {"AsyncClient": "client.asynchronous", "Client": "client.blocking", "OpenskilldError": "errors"}
+    _MODULES = {"AsyncClient": "client.asynchronous", "Client": "client.blocking", "OpenskilldError": "base.errors"}
 
     def __getattr__(name):
         if name not in _MODULES:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from skills_ref import validate
 
-from openskilld.authoring.lint import lint
-from openskilld.plugin.registry import Plugins
+from openskilld.features.authoring.lint import lint
+from openskilld.features.builtins import BUILT_IN
+from openskilld.hooks.registry import Plugins
 
 
 def reference_errors(folder: Path) -> list[str]:
@@ -29,7 +30,7 @@ def difference(ours: list[str], theirs: list[str]) -> str:
 
 def main(folder: str) -> None:
     groups = defaultdict(list)
-    for path, findings in lint(folder, Plugins()):
+    for path, findings in lint(folder, Plugins(BUILT_IN)):
         ours = [finding.message for finding in findings if finding.severity == "error"]
         groups[difference(ours, reference_errors(Path(path).parent))].append(path)
     for label, paths in sorted(groups.items()):

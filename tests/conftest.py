@@ -4,8 +4,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from scratch import User
 
+from openskilld.api.app import App
 from openskilld.api.router import answer
-from openskilld.engine.engine import Engine
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -27,13 +27,13 @@ def user(tmp_path, monkeypatch):
 @pytest.fixture
 def ask(user):
     """Asks one in-process engine, for the user's workspace and PATH unless told otherwise."""
-    engine = Engine()
+    app = App()
 
     def ask(route, /, **keys):
         keys = {"workspace": user.workspace, "path": user.env["PATH"], "env": [], **keys}
-        return answer(engine, route, {k: str(v) if isinstance(v, os.PathLike) else v for k, v in keys.items()}).data
+        return answer(app, route, {k: str(v) if isinstance(v, os.PathLike) else v for k, v in keys.items()}).data
 
-    ask.engine = engine
+    ask.app, ask.engine = app, app.engine
     return ask
 
 

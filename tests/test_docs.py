@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from scratch import COMMAND, PROJECT
 
-from openskilld.api.request import COMMON_KEYS
+from openskilld.api.request import Request
 from openskilld.api.router import ROUTES
 from openskilld.cli.main import COMMANDS, parser_for
 
@@ -53,7 +53,7 @@ def test_every_command_and_option_is_in_the_reference():
 
 def test_every_route_and_common_key_is_in_the_reference():
     page = (PROJECT / "docs/http-api.md").read_text()
-    assert [name for name in (*ROUTES, *COMMON_KEYS) if f"`{name}`" not in page] == []
+    assert [name for name in (*ROUTES, *Request.__struct_fields__) if f"`{name}`" not in page] == []
 
 
 def test_the_readme_lists_every_page():

@@ -2,24 +2,35 @@
 
 import hashlib
 import json
-from typing import Any
+from typing import Generic, TypedDict, TypeVar
 
-from openskilld.errors import OpenskilldError
+from openskilld.base.errors import OpenskilldError
+
+T = TypeVar("T", covariant=True)
 
 
-class Reply:
+class Problem(TypedDict):
+    code: str
+    message: str
+
+
+class Failure(TypedDict):
+    error: Problem
+
+
+class Reply(Generic[T]):
     """`text` is for routes that answer in plain text unless JSON is asked for."""
 
     __slots__ = ("_encoded", "data", "text")
 
-    def __init__(self, data: dict[str, Any], text: str | None = None) -> None:
+    def __init__(self, data: T, text: str | None = None) -> None:
         self.data = data
         self.text = text
         self._encoded: dict[bool, tuple[bytes, str]] = {}
 
-    @classmethod
-    def of_error(cls, error: OpenskilldError) -> "Reply":
-        return cls({"error": {"code": error.code, "message": error.message}})
+    @staticmethod
+    def of_error(error: OpenskilldError) -> "Reply[Failure]":
+        return Reply({"error": {"code": error.code, "message": error.message}})
 
     def encoded(self, as_json: bool = True) -> tuple[bytes, str]:
         """The body and its ETag."""

@@ -2,13 +2,14 @@
 
 import importlib
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from types import ModuleType
 
+from openskilld.api.app import App
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request, read_request
-from openskilld.engine.engine import Engine
-from openskilld.errors import OpenskilldError, nearest
+from openskilld.base.errors import OpenskilldError, nearest
+from openskilld.engine.catalog import Catalog
 
 # Each path's module in `api.routes`, imported on first use.
 ROUTES = {
@@ -35,17 +36,15 @@ def route_module(path: str) -> ModuleType:
     return importlib.import_module(f"openskilld.api.routes.{ROUTES[path]}")
 
 
-def resolve(path: str, given: Mapping[str, object]) -> tuple[ModuleType, Request]:
+def resolve(path: str, given: Mapping[str, object]) -> tuple[Callable[[App, Catalog, Request], Reply[object]], Request]:
     """`path` is already percent-decoded."""
     if path.startswith(_ONE_SKILL) and path != _ONE_SKILL:
         path, given = f"{_ONE_SKILL}{{name}}", {**given, "name": path.removeprefix(_ONE_SKILL)}
-    route = route_module(path.rstrip("/"))
-    return route, read_request(given, getattr(route, "KEYS", {}))
+    route = route_module(path.rstrip("/")).answer
+    return route, read_request(route.__annotations__["request"], given)
 
 
-def answer(engine: Engine, path: str, given: Mapping[str, object], arrived: float | None = None) -> Reply:
-    """Holds every change that had finished when the request `arrived`, unless it carries `max_age`."""
+def answer(app: App, path: str, given: Mapping[str, object]) -> Reply[object]:
+    """Holds every change that had finished before the call, unless the request carries `max_age`."""
     route, request = resolve(path, given)
-    since = engine.since(time.monotonic() if arrived is None else arrived, request.get("max_age", 0))
-    reply: Reply = route.answer(engine, engine.catalog(request.caller, since), request)
-    return reply
+    return route(app, app.engine.catalog(request.caller, app.engine.since(time.monotonic(), request.max_age)), request)

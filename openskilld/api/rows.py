@@ -1,15 +1,34 @@
 """One skill file as the API describes it."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Literal, TypedDict, get_args
 
-from openskilld.api.request import Request
+from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.block import build_block
-from openskilld.pipeline.fit import Block
-from openskilld.pipeline.verdict import Verdict
+from openskilld.pipeline.fit import Fitted
+from openskilld.pipeline.format import Format
+from openskilld.pipeline.verdict import State, Verdict
 
+Appearance = Literal["full", "shortened", "named", "omitted"]
 _KINDS = ("bins", "any_bins", "env", "config", "os")
 _NOTHING_MISSING: dict[str, list[str]] = {kind: [] for kind in _KINDS}
+
+
+class SkillRow(TypedDict):
+    name: str
+    description: str
+    path: str
+    source: str
+    state: State
+    reason: str
+    missing: dict[str, list[str]]
+    warnings: list[str]
+    appears: Appearance | None
+    cost: int  # characters in the block
+    pinned: bool
+    manual_only: bool
+    trusted: bool
 
 
 def missing(verdict: Verdict) -> dict[str, list[str]]:
@@ -19,27 +38,23 @@ def missing(verdict: Verdict) -> dict[str, list[str]]:
     return {kind: [name for lack in verdict.lacks if lack.kind == kind for name in lack.names] for kind in kinds}
 
 
-def fitted(catalog: Catalog, request: Request) -> tuple[Block, list[str]]:
-    """The block that this request would get, and the names left out of it."""
-    budget, format = catalog.budget(request.get("budget")), catalog.format(request.get("format"))
-    key = ("fitted", budget, format.name)
-    return catalog.remember(key, lambda: build_block(catalog.ordered, format, budget, catalog.paths))
+@per_catalog
+def fitted(catalog: Catalog, budget: int, format: Format) -> tuple[Fitted, list[str]]:
+    """The block for no particular message, and the names left out of it."""
+    return build_block(catalog.ordered, format, budget, catalog.paths)
 
 
-def appearances(catalog: Catalog, request: Request) -> dict[str, str]:
-    """How each name appears in the block: `full`, `shortened`, `named` or `omitted`."""
-
-    def work_out() -> dict[str, str]:
-        block, omitted = fitted(catalog, request)
-        lists = {"full": block.full, "shortened": block.shortened, "named": block.named, "omitted": omitted}
-        return {name: how for how, names in lists.items() for name in names}
-
-    return catalog.remember(("appearances", request.get("budget"), request.get("format")), work_out)
+@per_catalog
+def appearances(catalog: Catalog, budget: int, format: Format) -> dict[str, tuple[Appearance, int]]:
+    """How each name appears in that block, and at what cost."""
+    block, omitted = fitted(catalog, budget, format)
+    lists = zip(get_args(Appearance), (block.full, block.shortened, block.named, omitted), strict=True)
+    return {name: (how, block.costs.get(name, 0)) for how, names in lists for name in names}
 
 
-def skill_row(verdict: Verdict, appears: dict[str, str]) -> dict[str, Any]:
+def skill_row(verdict: Verdict, appears: Mapping[str, tuple[Appearance, int]]) -> SkillRow:
     skill = verdict.file.skill
-    manual_only = skill is not None and skill.manual_only
+    how, cost = (verdict.state == "ready" and appears.get(verdict.name)) or (None, 0)
     return {
         "name": verdict.name,
         "description": verdict.description,
@@ -48,9 +63,10 @@ def skill_row(verdict: Verdict, appears: dict[str, str]) -> dict[str, Any]:
         "state": verdict.state,
         "reason": verdict.reason,
         "missing": missing(verdict),
-        "warnings": list(skill.warnings) if skill else [],
-        "appears": appears.get(verdict.name) if verdict.state == "ready" else None,
+        "warnings": list(map(str, skill.warnings)) if skill else [],
+        "appears": how,
+        "cost": cost,
         "pinned": verdict.pinned,
-        "manual_only": manual_only,
+        "manual_only": skill is not None and skill.manual_only,
         "trusted": verdict.root.trusted,
     }

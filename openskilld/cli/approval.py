@@ -2,7 +2,7 @@
 
 import sys
 
-from openskilld.errors import OpenskilldError
+from openskilld.base.errors import OpenskilldError
 
 
 def confirm(question: str) -> None:

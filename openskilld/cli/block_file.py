@@ -11,12 +11,12 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from openskilld.base.errors import OpenskilldError, bad_request
+from openskilld.base.files import write_atomically
 from openskilld.cli.output import notify
 from openskilld.client.events import changes
 from openskilld.client.session import Session
 from openskilld.client.wire import Unreachable
-from openskilld.errors import OpenskilldError, bad_request
-from openskilld.settings.records import write_atomically
 
 _POLL_SECONDS = 1.0
 

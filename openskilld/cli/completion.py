@@ -3,9 +3,9 @@
 import argparse
 import os
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.cli.main import COMMANDS, parser_for
 from openskilld.client.session import Session, own_environment
-from openskilld.errors import OpenskilldError
 
 _TAKE_A_SKILL = ("why", "show", "install", "uninstall", "exec")
 

@@ -7,12 +7,12 @@ import os
 import sys
 
 from openskilld import __version__
-from openskilld.errors import OpenskilldError, nearest
+from openskilld.base.errors import OpenskilldError, nearest
 
 COMMANDS = {
     "prompt": "print the skills block",
     "list": "show every skill file and its state",
-    "why": "tell one skill's story, and the fix",
+    "why": "explain one skill's state, and the fix",
     "search": "rank skills by a message",
     "show": "load a skill as the model would",
     "dispatch": "run a slash command as the user would",

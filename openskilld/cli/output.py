@@ -21,7 +21,7 @@ def safe(text: str) -> str:
     """`text` with nothing in it that a terminal would act on."""
     if text.isprintable():
         return text
-    from openskilld.text import printable
+    from openskilld.base.text import printable
 
     return printable(text)
 

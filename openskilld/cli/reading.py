@@ -61,7 +61,7 @@ def caller_keys(args: argparse.Namespace) -> dict[str, object]:
     return own_environment() | keys | {"add_dirs": args.add_dir}
 
 
-def report(args: argparse.Namespace, path: str, show: Callable[[dict[str, Any]], None], /, **keys: object) -> int:
+def report(args: argparse.Namespace, path: str, show: Callable[[Any], None], /, **keys: object) -> int:
     """Asks `path`, then prints its JSON if `--json` was given, or has `show` print it."""
     session = Session()
     try:

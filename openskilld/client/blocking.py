@@ -1,15 +1,18 @@
 """The Python client."""
 
+from __future__ import annotations
+
 import binascii
 import json
 import os
-import threading
 from collections.abc import Sequence
-from typing import Any, Literal, Self, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack, cast
 
-from openskilld.client.replies import Activation, Block, Command, Outcome, SearchResult, SkillRow
+from openskilld.base.errors import bad_request
 from openskilld.client.session import Session, own_environment
-from openskilld.errors import bad_request
+
+if TYPE_CHECKING:  # they are defined beside the engine, which a client of the daemon never loads
+    from openskilld.client.replies import Activation, Block, Command, Outcome, SearchResult, SkillRow
 
 Folder = str | os.PathLike[str]
 
@@ -42,7 +45,6 @@ class Client:
             "add_dirs": [_absolute(folder) for folder in ([added] if isinstance(added, str) else added)],
         }
         self._session = Session(_absolute(socket) if socket else None)
-        self._lock = threading.Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -56,7 +58,7 @@ class Client:
 
     def block(self, query: str | None = None, *, budget: int | None = None, format: str | None = None) -> Block:
         """The same, with what was cut to fit and the notices for the user."""
-        return cast(Block, self.ask("/v1/prompt", query=query, budget=budget, format=format))
+        return cast("Block", self.ask("/v1/prompt", query=query, budget=budget, format=format))
 
     def tools(
         self, api: Literal["anthropic", "openai"] = "anthropic", *, query: str | None = None, budget: int | None = None
@@ -67,14 +69,14 @@ class Client:
 
     def skills(self) -> list[SkillRow]:
         """Every skill file, whatever its state."""
-        return cast(list[SkillRow], self.ask("/v1/skills")["skills"])
+        return cast("list[SkillRow]", self.ask("/v1/skills")["skills"])
 
     def search(self, query: str, *, limit: int | None = None) -> list[SearchResult]:
-        return cast(list[SearchResult], self.ask("/v1/search", query=query, limit=limit)["results"])
+        return cast("list[SearchResult]", self.ask("/v1/search", query=query, limit=limit)["results"])
 
     def show(self, name: str, args: str | Sequence[str] | None = None) -> Activation:
         """Loads a skill for the model. `args` is one string as typed, or a list of words."""
-        return cast(Activation, self.ask(_route_of(name), args=args))
+        return cast("Activation", self.ask(_route_of(name), args=args))
 
     def read_file(self, name: str, file: str, *, by_user: bool = False) -> bytes:
         """A bundled file. Pass `by_user` for a skill that came from `dispatch`."""
@@ -83,27 +85,24 @@ class Client:
         return binascii.a2b_base64(content) if reply["encoding"] == "base64" else content.encode()
 
     def commands(self) -> list[Command]:
-        return cast(list[Command], self.ask("/v1/commands")["commands"])
+        return cast("list[Command]", self.ask("/v1/commands")["commands"])
 
     def dispatch(self, text: str) -> Outcome:
         """What a line that the user typed becomes. `kind` says which of the three it is."""
-        return cast(Outcome, self.ask("/v1/dispatch", text=text))
+        return cast("Outcome", self.ask("/v1/dispatch", text=text))
 
-    def ask(self, route: str, /, **keys: object) -> dict[str, Any]:
+    def ask(self, route: str, /, **keys: object) -> Any:
         """Any route's JSON."""
         # Through JSON both ways, so that an engine in this process sees and gives just what the daemon would.
         given = json.loads(json.dumps(own_environment() | self._keys | keys, default=list))
-        with self._lock:
-            reply = self._session.ask_encoded(route, given)
-        return cast(dict[str, Any], json.loads(reply))
+        return json.loads(self._session.ask_encoded(route, given))
 
     def use_variables(self, names: Sequence[str]) -> None:
         """From now on, gates take these variables to be set, in place of this process's own."""
         self._keys = self._keys | {"env": names}
 
     def close(self) -> None:
-        with self._lock:
-            self._session.close()
+        self._session.close()
 
 
 def _absolute(folder: Folder) -> str:

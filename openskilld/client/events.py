@@ -9,10 +9,11 @@ from openskilld.client.wire import Connection, Unreachable, refusal
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Generator, Iterator, Mapping
-    from typing import Any
+
+    from openskilld.api.routes.openapi import ChangeEvent
 
 
-def changes(keys: Mapping[str, object], socket_path: str | None = None) -> Generator[dict[str, Any]]:
+def changes(keys: Mapping[str, object], socket_path: str | None = None) -> Generator[ChangeEvent]:
     """
     Yields `{revision, added, changed, removed}` for the caller that `keys` describe: first the current revision
     with no names, then each change. It ends only by raising, `Unreachable` when the daemon is absent or goes away.

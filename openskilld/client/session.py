@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import json
 import os
 
@@ -12,8 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
+    from openskilld.api.app import App
     from openskilld.api.reply import Reply
-    from openskilld.engine.engine import Engine
 
 
 def own_environment() -> dict[str, object]:
@@ -26,30 +27,34 @@ def own_environment() -> dict[str, object]:
 
 
 class Session:
-    """`unreachable` says why the last answer did not come from the daemon. Not for two threads at once."""
+    """`unreachable` says why the last answer did not come from the daemon. Threads may share one."""
 
     def __init__(self, socket_path: str | None = None, timeout: float = TIMEOUT) -> None:
         self.unreachable: Unreachable | None = None
         self._socket_path = socket_path
         self._timeout = timeout
-        self._connection: Connection | None = None
-        self._engine: Engine | None = None
+        self._idle: list[Connection] = []  # one for each request at a time, so that none waits for another
+        self._app: App | None = None
+        self._lock = _thread.allocate_lock()
 
-    def ask(self, path: str, keys: Mapping[str, object]) -> dict[str, Any]:
+    def ask(self, path: str, keys: Mapping[str, object]) -> Any:
+        """The reply, of the type that the route declares."""
         body = self._from_daemon(path, keys)
-        data: dict[str, Any] = self._in_process(path, keys).data if body is None else json.loads(body)
-        return data
+        return self._in_process(path, keys).data if body is None else json.loads(body)
 
     def ask_encoded(self, path: str, keys: Mapping[str, object]) -> bytes:
         return self._from_daemon(path, keys) or self._in_process(path, keys).encoded()[0]
 
     def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-            self._connection = None
+        while connection := self._take():
+            connection.close()
+
+    def _take(self) -> Connection | None:
+        with self._lock:
+            return self._idle.pop() if self._idle else None
 
     def _from_daemon(self, path: str, keys: Mapping[str, object]) -> bytes | None:
-        kept, self._connection, self.unreachable = self._connection, None, None
+        kept, self.unreachable = self._take(), None
         try:
             connection = kept or Connection(self._socket_path, self._timeout)
             status, body = connection.ask(path, keys)
@@ -57,15 +62,16 @@ class Session:
             self.unreachable = error
             # A kept connection may only have outlived its daemon.
             return self._from_daemon(path, keys) if kept else None
-        self._connection = connection
+        self._idle.append(connection)
         if status >= 400:
             raise refusal(status, body)
         return body
 
-    def _in_process(self, path: str, keys: Mapping[str, object]) -> Reply:
+    def _in_process(self, path: str, keys: Mapping[str, object]) -> Reply[object]:
+        from openskilld.api.app import App
         from openskilld.api.router import answer
-        from openskilld.engine.engine import Engine
 
-        self._engine = self._engine or Engine()
+        with self._lock:
+            self._app = self._app or App()
         # With no watcher here, nothing could vouch for an earlier check.
-        return answer(self._engine, path, {**keys, "max_age": None})
+        return answer(self._app, path, {**keys, "max_age": None})

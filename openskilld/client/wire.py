@@ -8,8 +8,8 @@ import os
 import sys
 
 from openskilld import __version__
+from openskilld.base.errors import OpenskilldError
 from openskilld.client.address import chosen_socket, known_sockets
-from openskilld.errors import OpenskilldError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,22 +4,24 @@ import logging
 import queue
 import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from openskilld.daemon.reloader import Reloader
+from openskilld.discovery.root import USER_LEVEL
+from openskilld.engine.cache import per_catalog
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.engine import Engine
-from openskilld.library.root import USER_LEVEL
-from openskilld.plugin.registry import Implementation
+from openskilld.hooks.registry import Implementation
 
 log = logging.getLogger("openskilld")
 
 _BACKLOG = 1000  # changes that may wait for one slow plugin
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True):
     """Skills by name. A change to user-level skills has no `workspace`."""
 
     revision: str
@@ -29,18 +31,16 @@ class Change:
     workspace: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Snapshot:
+class Snapshot(Struct, frozen=True):
     """Enough of a catalog to compare it with a later one."""
 
     revision: str
     marks: Mapping[str, bytes]
 
-    @classmethod
-    def of(cls, catalog: Catalog) -> "Snapshot":
-        return catalog.remember(
-            "snapshot", lambda: cls(catalog.revision, {name: verdict.mark for name, verdict in catalog.winners.items()})
-        )
+    @staticmethod
+    @per_catalog
+    def of(catalog: Catalog) -> "Snapshot":
+        return Snapshot(catalog.revision, {name: verdict.mark for name, verdict in catalog.winners.items()})
 
     @classmethod
     def of_workspace(cls, catalog: Catalog) -> "Snapshot":

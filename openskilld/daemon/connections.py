@@ -11,9 +11,9 @@ from aiohttp import web
 from aiohttp.http_exceptions import LineTooLong
 
 from openskilld.api.reply import Reply
+from openskilld.base.errors import OpenskilldError, bad_request
 from openskilld.client.wire import peer_uid
 from openskilld.daemon.journal import log_failure
-from openskilld.errors import OpenskilldError, bad_request
 
 MAX_CONNECTIONS = 512
 MAX_LINE_BYTES = 64 * 1024
@@ -30,16 +30,16 @@ _SILENT = logging.Logger("aiohttp", logging.CRITICAL + 1)
 class Connections(web.Server):
     def __init__(self, handler: Callable[[web.BaseRequest], Awaitable[web.StreamResponse]]) -> None:
         super().__init__(handler)
-        self.open: set[Connection] = set()
+        self.open: set[Peer] = set()
         self.dropped = 0
         # Those for which we wait, longest silent first, with the bytes of request that each has sent.
-        self._waiting: dict[Connection, int] = {}
+        self._waiting: dict[Peer, int] = {}
         self._unfinished = 0
 
-    def __call__(self) -> "Connection":
-        return Connection(self)
+    def __call__(self) -> "Peer":
+        return Peer(self)
 
-    def wait_for(self, connection: "Connection", received: int = 0) -> None:
+    def wait_for(self, connection: "Peer", received: int = 0) -> None:
         if connection in self.open:
             self._waiting[connection] = self._waiting.pop(connection, 0) + received
             self._unfinished += received
@@ -48,12 +48,12 @@ class Connections(web.Server):
         while self._unfinished > MAX_UNFINISHED_BYTES:
             self._drop(next(each for each, held in self._waiting.items() if held), _TOO_MUCH)
 
-    def heard_from(self, connection: "Connection", received: int) -> None:
+    def heard_from(self, connection: "Peer", received: int) -> None:
         if connection in self._waiting:
             self.wait_for(connection, received)
 
     @contextlib.contextmanager
-    def working_for(self, connection: "Connection") -> Iterator[None]:
+    def working_for(self, connection: "Peer") -> Iterator[None]:
         """A connection is never dropped while it is the one that waits."""
         self._unfinished -= self._waiting.pop(connection, 0)
         try:
@@ -61,10 +61,10 @@ class Connections(web.Server):
         finally:
             self.wait_for(connection)
 
-    def owes_a_reply(self, connection: "Connection") -> bool:
+    def owes_a_reply(self, connection: "Peer") -> bool:
         return connection.mid_reply or self._waiting.get(connection) != 0
 
-    def forget(self, connection: "Connection") -> None:
+    def forget(self, connection: "Peer") -> None:
         self.open.discard(connection)
         self._unfinished -= self._waiting.pop(connection, 0)
 
@@ -73,13 +73,13 @@ class Connections(web.Server):
         for connection in [each for each, held in self._waiting.items() if held]:
             connection.refuse(OpenskilldError("stopping", "The daemon is stopping. Try again.", 503))
 
-    def _drop(self, connection: "Connection", message: str) -> None:
+    def _drop(self, connection: "Peer", message: str) -> None:
         self.dropped += 1
         self.forget(connection)
         connection.refuse(OpenskilldError("too_many_connections", message, 503))
 
 
-class Connection(web.RequestHandler):
+class Peer(web.RequestHandler):
     def __init__(self, server: Connections) -> None:
         super().__init__(
             server,

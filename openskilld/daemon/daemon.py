@@ -4,32 +4,37 @@ import asyncio
 import contextlib
 import ctypes
 import gc
-import importlib
 import logging
 import os
-import pkgutil
 import resource
 import signal
 import socket
 import sys
+import threading
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
+from functools import partial
 
 from aiohttp import web
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from openskilld.daemon import duties
+from openskilld.api.app import App
+from openskilld.api.routes.status import DaemonStatus
+from openskilld.base.errors import OpenskilldError
 from openskilld.daemon.changes import PluginChanges
 from openskilld.daemon.connections import MAX_CONNECTIONS, Connections
+from openskilld.daemon.jobs.git import CHECK_SECONDS, Fetcher
+from openskilld.daemon.jobs.install import Installs
+from openskilld.daemon.jobs.search import Indexer
 from openskilld.daemon.journal import log_failure, start_logging
 from openskilld.daemon.listener import BACKLOG, identity, listening
 from openskilld.daemon.reloader import Reloader
 from openskilld.daemon.server import Handler
 from openskilld.daemon.streams import Streams
 from openskilld.daemon.systemd import Systemd
-from openskilld.engine.engine import Engine
-from openskilld.errors import OpenskilldError
-from openskilld.settings.live import Settings
+from openskilld.engine.settings import Settings
+from openskilld.features.install.store import sweep_all
 
 log = logging.getLogger("openskilld")
 
@@ -44,15 +49,19 @@ _DESCRIPTORS = MAX_CONNECTIONS + BACKLOG + 512
 
 class Daemon:
     def __init__(self, *, may_install: bool = True) -> None:
-        self.may_install = may_install
+        self._may_install = may_install
         self._systemd = Systemd()
-        self.engine = Engine()
-        self.reloader = Reloader(self.engine)
+        wanted = threading.Event()
+        self._app = App(on_change=wanted.set, daemon_status=lambda: self._status())
+        self.engine = self._app.engine
+        self.reloader = Reloader(self.engine, wanted)
         # APScheduler would otherwise skip a job that is a second late, and fail on some values of TZ.
         self.scheduler = BackgroundScheduler(
             timezone="UTC", job_defaults={"misfire_grace_time": None, "coalesce": True}
         )
-        self.on_stop: list[Callable[[], None]] = []
+        self._installs = Installs(self.engine, self.reloader, self.scheduler)
+        self._status: Callable[[], DaemonStatus]
+        self._on_stop: list[Callable[[], None]] = []
         self._stop = asyncio.Event()
         self._problems: tuple[str, ...] = ()
 
@@ -71,9 +80,9 @@ class Daemon:
             loop.add_signal_handler(number, self._stop.set)
         loop.add_signal_handler(signal.SIGHUP, loop.run_in_executor, None, self._reload)
         streams = Streams(self.engine, self.reloader)
-        handler = Handler(self.engine, streams)
+        handler = Handler(self._app, streams)
         connections = Connections(handler)
-        self._describe(path, handler, connections, streams)
+        self._status = partial(self._describe, path, time.monotonic(), handler, connections, streams)
         runner = web.ServerRunner(connections, shutdown_timeout=_DRAIN_SECONDS)
         await runner.setup()
         await web.SockSite(runner, listener, backlog=BACKLOG).start()
@@ -91,7 +100,7 @@ class Daemon:
         if self.scheduler.running:
             self.scheduler.shutdown(wait=False)
         signal.alarm(_EXIT_SECONDS)  # Python waits for worker threads, and a plugin may hold one for ever
-        for step in (*self.on_stop, self.reloader.stop, handler.close):
+        for step in (*self._on_stop, self.reloader.stop, handler.close):
             step()
 
     async def _config_is_usable(self) -> bool:
@@ -109,22 +118,19 @@ class Daemon:
                 return True
         return False
 
-    def _describe(self, path: str, handler: Handler, connections: Connections, streams: Streams) -> None:
-        engine, reloader, started = self.engine, self.reloader, time.monotonic()
-        engine.is_daemon, engine.on_change = True, reloader.wake
-        engine.health |= {
-            "pid": os.getpid,
-            "socket": lambda: path,
-            "service": lambda: self._systemd.listener is not None,
-            "uptime": lambda: round(time.monotonic() - started),
-            "watching": reloader.watcher.report,
-            "connections": lambda: {
-                "open": len(connections.open),
-                "streams": len(streams),
-                "dropped": connections.dropped,
-            },
-            "requests": lambda: dict(handler.counters),
-            "reloads": lambda: reloader.reloads,
+    def _describe(
+        self, path: str, began: float, handler: Handler, peers: Connections, streams: Streams
+    ) -> DaemonStatus:
+        return {
+            "pid": os.getpid(),
+            "socket": path,
+            "service": self._systemd.listener is not None,
+            "uptime": round(time.monotonic() - began),
+            "watching": self.reloader.watcher.report(),
+            "connections": {"open": len(peers.open), "streams": len(streams), "dropped": peers.dropped},
+            "requests": dict(handler.counters),
+            "reloads": self.reloader.reloads,
+            "installing": sorted(each.name for each in list(self._installs.running.values())),
         }
 
     def _start_background(self, path: str) -> None:
@@ -136,12 +142,15 @@ class Daemon:
         every(engine.evict_idle, "interval", [IDLE_SECONDS], seconds=60)
         if not self._systemd.listener:
             every(_stop_if_unreachable, "interval", [path, identity(path)], seconds=10)
+        fetcher, indexer = Fetcher(engine), Indexer(self._app, reloader)
+        every(fetcher.check, "interval", seconds=CHECK_SECONDS, next_run_time=datetime.now(UTC))
+        if self._may_install:
+            reloader.listeners.append(self._installs.review)
+            self.scheduler.add_job(sweep_all, args=[engine.places])
+        reloader.listeners.append(indexer.wanted.set)
+        self._on_stop = [fetcher.stop, self._installs.stop, indexer.stop]
         self.scheduler.start()
-        for duty in pkgutil.iter_modules(duties.__path__, f"{duties.__name__}."):
-            try:
-                importlib.import_module(duty.name).start(self)
-            except Exception:
-                log.exception("%s did not start; answers are not affected", duty.name)
+        indexer.start()
         reloader.start()
         reloader.wake()
 
@@ -159,7 +168,7 @@ class Daemon:
         self._systemd.notify(f"RELOADING=1\nMONOTONIC_USEC={time.monotonic_ns() // 1000}")
         self.engine.settings.reload()
         self.reloader.rescan()
-        self.reloader.report()
+        self.engine.report_change()
         self._systemd.notify("READY=1")
 
 

@@ -5,7 +5,7 @@ import os
 import sys
 import traceback
 
-from openskilld.text import printable
+from openskilld.base.text import printable
 
 _PRIORITIES = {logging.DEBUG: 7, logging.INFO: 6, logging.WARNING: 4, logging.ERROR: 3}
 

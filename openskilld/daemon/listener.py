@@ -8,8 +8,8 @@ import stat
 import sys
 from collections.abc import Iterator
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.client.address import chosen_socket, default_socket, signpost
-from openskilld.errors import OpenskilldError
 
 BACKLOG = 1024
 _LONGEST_PATH = 107 if sys.platform == "linux" else 103  # bytes

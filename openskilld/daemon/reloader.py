@@ -6,9 +6,9 @@ import time
 from collections.abc import Callable
 
 from openskilld.daemon.watcher import Watcher
+from openskilld.discovery.root import USER_LEVEL
 from openskilld.engine.caller import Caller
 from openskilld.engine.engine import Engine
-from openskilld.library.root import USER_LEVEL
 
 log = logging.getLogger("openskilld")
 
@@ -24,21 +24,16 @@ class Reloader(threading.Thread):
     One that passes `since` to the engine reuses the check that the reload has just made.
     """
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, wanted: threading.Event) -> None:
         super().__init__(name="reloader", daemon=True)
         self.listeners: list[Callable[[], None]] = []
         self.reloads = 0
         self.since = 0.0
-        self.watcher = Watcher(self.report)
+        self.watcher = Watcher(engine.report_change)
         self._engine = engine
-        self._wanted = threading.Event()
+        self._wanted = wanted  # the engine sets it too
         self._stopping = threading.Event()
         self._sweep_at = 0.0
-
-    def report(self) -> None:
-        """Something changed on disk, so no earlier check may be reused."""
-        self._engine.reported_at = time.monotonic()
-        self.wake()
 
     def wake(self) -> None:
         self._wanted.set()
@@ -48,7 +43,7 @@ class Reloader(threading.Thread):
         views, kept = self._engine.views(), {Caller(), *self._engine.followed}
         active = [view for rank, view in enumerate(views) if rank < _GLANCED_VIEWS or view.caller in kept]
         if self._engine.settings.outdated() or any(view.outdated() for view in active):
-            self.report()
+            self._engine.report_change()
         elif time.monotonic() >= self._sweep_at:
             self._sweep()
 
@@ -80,7 +75,7 @@ class Reloader(threading.Thread):
         for tree in self._engine.trees():
             tree.get(now)  # a tree reports its own changes
         if any(view.outdated() for view in self._engine.views()):
-            self.report()
+            self._engine.report_change()
         self._sweep_at = now + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SWEEP_SHARE)
 
     def _reload(self) -> None:
@@ -93,5 +88,5 @@ class Reloader(threading.Thread):
         trees = sorted(engine.trees(), key=lambda tree: tree.root.source not in USER_LEVEL)
         # A change made before a new watch was in place raised no event.
         if self.watcher.follow({tree.root: len(tree.get(since).files) for tree in trees}):
-            self.report()
+            self._engine.report_change()
         self.since = since

@@ -8,23 +8,23 @@ import weakref
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 from urllib.parse import unquote
 
 from aiohttp import web
 
 from openskilld import __version__
+from openskilld.api.app import App
 from openskilld.api.reply import Reply
-from openskilld.api.request import read_request
+from openskilld.api.request import Request, read_request
 from openskilld.api.router import resolve
+from openskilld.base.errors import OpenskilldError, bad_request
 from openskilld.client.wire import OTHER_SETUP
 from openskilld.daemon.changes import Snapshot
-from openskilld.daemon.connections import Connection, error_response
+from openskilld.daemon.connections import Peer, error_response
 from openskilld.daemon.journal import log_failure
 from openskilld.daemon.streams import Streams
 from openskilld.engine.caller import Caller
-from openskilld.engine.engine import Engine
-from openskilld.errors import OpenskilldError, bad_request
 
 T = TypeVar("T")
 
@@ -39,16 +39,16 @@ _PIECE_BYTES = 128 * 1024
 
 
 class _Recent(NamedTuple):
-    reply: Reply
+    reply: Reply[object]
     good_at: float
     max_age: float
     made_at: float
 
 
 class Handler:
-    def __init__(self, engine: Engine, streams: Streams) -> None:
+    def __init__(self, app: App, streams: Streams) -> None:
         self.counters: Counter[str] = Counter(total=0, failed=0)
-        self._engine = engine
+        self._app, self._engine = app, app.engine
         self._streams = streams
         # A request with a message to rank by may wait seconds for the search index, and must hold up no other.
         self._plain, self._ranking = ThreadPoolExecutor(_WORKERS, "request"), ThreadPoolExecutor(_WORKERS, "ranking")
@@ -57,7 +57,7 @@ class Handler:
         self._recent: dict[tuple[str, bytes], _Recent] = {}
 
     async def __call__(self, http: web.BaseRequest) -> web.StreamResponse:
-        connection = cast(Connection, http.protocol)
+        connection = cast(Peer, http.protocol)
         response = await self._answer(http, connection)
         if connection.said_all:
             response.force_close()
@@ -67,7 +67,7 @@ class Handler:
         for workers in (self._plain, self._ranking):
             workers.shutdown(wait=False, cancel_futures=True)
 
-    async def _answer(self, http: web.BaseRequest, connection: Connection) -> web.StreamResponse:
+    async def _answer(self, http: web.BaseRequest, connection: Peer) -> web.StreamResponse:
         self.counters["total"] += 1
         try:
             self._admit(http, connection)
@@ -88,7 +88,7 @@ class Handler:
         self.counters["failed"] += 1
         return response
 
-    def _admit(self, http: web.BaseRequest, connection: Connection) -> None:
+    def _admit(self, http: web.BaseRequest, connection: Peer) -> None:
         if connection.uid not in (os.geteuid(), 0):
             raise OpenskilldError("forbidden", "Only the daemon's own user may connect.", 403)
         if http.method not in ("GET", "POST", "HEAD"):
@@ -100,7 +100,7 @@ class Handler:
                 message = f"the daemon has another {header.lower()} ({ours}); restart it to use this one"
                 raise OpenskilldError("other_setup", message, OTHER_SETUP)
 
-    async def _reply(self, http: web.BaseRequest, body: bytes) -> Reply:
+    async def _reply(self, http: web.BaseRequest, body: bytes) -> Reply[object]:
         engine, arrived, key = self._engine, time.monotonic(), (http.raw_path, body)
         recent = self._recent.get(key)
         # A repeated request is checked in full, so that its reply is good for the whole of `max_age`.
@@ -113,9 +113,9 @@ class Handler:
 
         def work() -> _Recent:
             route, request = resolve(http.path, given)
-            max_age = request.get("max_age", 0)
+            max_age = request.max_age
             since = good_at if recent else engine.since(arrived, max_age)
-            reply: Reply = route.answer(engine, engine.catalog(request.caller, since), request)
+            reply = route(self._app, engine.catalog(request.caller, since), request)
             reply.encoded(_wants_json(http, reply))
             return _Recent(reply, since, max_age, arrived)
 
@@ -126,14 +126,14 @@ class Handler:
             self._recent[key] = answered
         return answered.reply
 
-    async def _events(self, http: web.BaseRequest, connection: Connection, given: dict[str, Any]) -> web.StreamResponse:
+    async def _events(self, http: web.BaseRequest, connection: Peer, given: dict[str, object]) -> web.StreamResponse:
         def work() -> tuple[Caller, Snapshot]:
-            caller = read_request(given, {}).caller
+            caller = read_request(Request, given).caller
             return caller, Snapshot.of(self._engine.catalog(caller))
 
         return await self._streams.serve(http, connection, *await self._on_worker(http, given, work))
 
-    async def _on_worker(self, http: web.BaseRequest, given: dict[str, Any], work: Callable[[], T]) -> T:
+    async def _on_worker(self, http: web.BaseRequest, given: dict[str, object], work: Callable[[], T]) -> T:
         workers = self._ranking if given.get("query") or http.path == "/v1/hook" else self._plain
         queue = (workers, str(given.get("workspace")))
         async with self._turns.setdefault(queue, asyncio.Semaphore(_WORKERS_A_WORKSPACE)):
@@ -164,8 +164,8 @@ async def _body(http: web.BaseRequest) -> bytes:
     raise OpenskilldError("too_large", "The request is larger than the limit of 1 MB.", 413)
 
 
-def _given_keys(http: web.BaseRequest, body: bytes) -> dict[str, Any]:
-    given: dict[str, Any] = {}
+def _given_keys(http: web.BaseRequest, body: bytes) -> dict[str, object]:
+    given: dict[str, object] = {}
     for key in set(query := http.query):
         found = query.getall(key)
         given[key] = found if len(found) > 1 else found[0]
@@ -178,11 +178,11 @@ def _given_keys(http: web.BaseRequest, body: bytes) -> dict[str, Any]:
     return given | posted
 
 
-def _wants_json(http: web.BaseRequest, reply: Reply) -> bool:
+def _wants_json(http: web.BaseRequest, reply: Reply[object]) -> bool:
     return reply.text is None or "application/json" in http.headers.get("Accept", "")
 
 
-async def _respond(http: web.BaseRequest, connection: Connection, reply: Reply) -> web.StreamResponse:
+async def _respond(http: web.BaseRequest, connection: Peer, reply: Reply[object]) -> web.StreamResponse:
     as_json = _wants_json(http, reply)
     body, tag = reply.encoded(as_json)
     if tag in http.headers.get("If-None-Match", ""):

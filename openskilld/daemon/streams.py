@@ -3,23 +3,23 @@
 import asyncio
 import contextlib
 import json
-from dataclasses import dataclass, field
 
 from aiohttp import web
+from msgspec import Struct, field
 
+from openskilld.api.routes.openapi import ChangeEvent
+from openskilld.base.errors import OpenskilldError
 from openskilld.daemon.changes import Change, Snapshot
-from openskilld.daemon.connections import Connection
+from openskilld.daemon.connections import Peer
 from openskilld.daemon.reloader import Reloader
 from openskilld.engine.caller import Caller
 from openskilld.engine.engine import Engine
-from openskilld.errors import OpenskilldError
 
 MAX_STREAMS = 128
 HEARTBEAT_SECONDS = 20
 
 
-@dataclass(slots=True, eq=False)
-class _Stream:
+class _Stream(Struct, eq=False):
     """Only the latest snapshot is kept, so a slow reader gets fewer, larger events and costs no memory."""
 
     caller: Caller
@@ -44,7 +44,7 @@ class Streams:
         return len(self._open)
 
     async def serve(
-        self, http: web.BaseRequest, connection: Connection, caller: Caller, first: Snapshot
+        self, http: web.BaseRequest, connection: Peer, caller: Caller, first: Snapshot
     ) -> web.StreamResponse:
         if len(self._open) >= MAX_STREAMS:
             message = f"The limit of {MAX_STREAMS} open event streams is reached. Close one and try again."
@@ -70,8 +70,7 @@ class Streams:
             stream.offer(None)
 
     def _follow(self) -> None:
-        self._engine.followed = frozenset(stream.caller for stream in self._open)
-        self._reloader.wake()
+        self._engine.follow(stream.caller for stream in self._open)
 
     def _publish(self) -> None:
         """Runs on the reloader's thread."""
@@ -98,5 +97,6 @@ async def _send(response: web.StreamResponse, stream: _Stream, sent: Snapshot) -
 
 
 def _event(change: Change) -> bytes:
-    data = {"revision": change.revision, "added": change.added, "changed": change.changed, "removed": change.removed}
+    added, changed, removed = map(list, (change.added, change.changed, change.removed))
+    data = ChangeEvent(revision=change.revision, added=added, changed=changed, removed=removed)
     return f"id: {change.revision}\ndata: {json.dumps(data)}\n\n".encode()

@@ -5,7 +5,7 @@ import contextlib
 import os
 import socket
 
-from openskilld.errors import OpenskilldError
+from openskilld.base.errors import OpenskilldError
 
 _FIRST_DESCRIPTOR = 3
 

@@ -11,8 +11,9 @@ from watchdog import events
 from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver, ObservedWatch
 
-from openskilld.library.root import Root
-from openskilld.settings.places import within
+from openskilld.api.routes.status import Unwatched, Watching
+from openskilld.base.places import within
+from openskilld.discovery.root import Root
 
 log = logging.getLogger("openskilld")
 
@@ -22,10 +23,11 @@ MAX_FOLDERS = 100_000
 _FOLDERS_A_ROOT = 1000
 _FOLDERS_A_SKILL = 10
 
-_TOO_MANY_ROOTS = f"over the limit of {MAX_ROOTS} watched roots"
+_Cause = tuple[str, str]  # why a root is not watched, and the fix
+_TOO_MANY_ROOTS = (f"over the limit of {MAX_ROOTS} watched roots", "")
 _CAUSES = {
-    errno.ENOSPC: "no inotify watches are left; raise fs.inotify.max_user_watches with sysctl",
-    errno.EMFILE: "no inotify instances are left; raise fs.inotify.max_user_instances with sysctl",
+    errno.ENOSPC: ("no inotify watches are left", "raise fs.inotify.max_user_watches with sysctl"),
+    errno.EMFILE: ("no inotify instances are left", "raise fs.inotify.max_user_instances with sysctl"),
 }
 
 # Without a filter our own reads would be events, and with one an overflow is seen only if it is listed.
@@ -71,7 +73,7 @@ class Watcher:
         self._on_change = on_change
         self._observer: BaseObserver | None = None
         self._watches: dict[_Place, _Watch] = {}
-        self._unwatched: dict[_Place, str] = {}
+        self._unwatched: dict[_Place, _Cause] = {}
         self._retrying = False
         self._overflows = 0
         logging.getLogger("watchdog.observers.inotify").addFilter(self._on_complaint)
@@ -92,7 +94,7 @@ class Watcher:
                 if cause:
                     unwatched[place] = cause
                     if cause != earlier:
-                        log.warning("Polling %s instead of watching it: %s", place[0], cause)
+                        log.warning("Polling %s instead of watching it: %s", place[0], "; ".join(filter(None, cause)))
         self._unwatched = unwatched | {place: _TOO_MANY_ROOTS for place in allowances if place not in wanted}
         return len(self._watches) > before
 
@@ -100,8 +102,8 @@ class Watcher:
         """Has the next `follow` try again the roots that could not be watched."""
         self._retrying = True
 
-    def report(self) -> dict[str, object]:
-        unwatched = [{"path": path, "cause": cause} for (path, _), cause in self._unwatched.items()]
+    def report(self) -> Watching:
+        unwatched = [Unwatched(path=path, cause=cause, fix=fix) for (path, _), (cause, fix) in self._unwatched.items()]
         return {
             "state": "degraded" if unwatched else "ok",
             "roots": len(self._watches),
@@ -109,12 +111,12 @@ class Watcher:
             "unwatched": unwatched[:10],
         }
 
-    def _schedule(self, place: _Place, allowance: int) -> str:
+    def _schedule(self, place: _Place, allowance: int) -> _Cause | None:
         """Why the root cannot be watched, or nothing."""
         allowance = min(allowance, MAX_FOLDERS - sum(watch.folders for watch in self._watches.values()))
         watch = _Watch(place[0], _count_folders(place[0], allowance), self._on_event)
         if watch.folders > allowance:
-            return f"it holds more than the limit of {allowance:,} folders; move dependency folders out of it"
+            return f"it holds more than the limit of {allowance:,} folders", "move dependency folders out of it"
         try:
             if self._observer is None:
                 observer = Observer()
@@ -122,9 +124,9 @@ class Watcher:
                 self._observer = observer
             watch.scheduled = self._observer.schedule(watch, watch.path, recursive=True, event_filter=_CHANGES)
         except OSError as error:
-            return _CAUSES.get(error.errno or 0) or str(error.strerror or error)
+            return _CAUSES.get(error.errno or 0) or (str(error.strerror or error), "")
         self._watches[place] = watch
-        return ""
+        return None
 
     def _unschedule(self, watch: _Watch) -> None:
         if self._observer and watch.scheduled:

@@ -2,27 +2,23 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from collections.abc import Hashable
 
+from msgspec import Struct
+
+from openskilld.base.errors import OpenskilldError, nearest
+from openskilld.discovery.roots import Roots
+from openskilld.engine.cache import Derived, per_catalog
 from openskilld.engine.caller import Caller
-from openskilld.errors import OpenskilldError, nearest
-from openskilld.library.machine import Machine
-from openskilld.library.roots import Roots
+from openskilld.engine.settings import Settings
 from openskilld.pipeline.block import CallerPaths, by_importance
 from openskilld.pipeline.format import Format
-from openskilld.pipeline.verdict import STATES, Verdict
+from openskilld.pipeline.machine import Machine
+from openskilld.pipeline.verdict import STATES, State, Verdict
 from openskilld.settings.config import Profile
-from openskilld.settings.live import Settings
-
-T = TypeVar("T")
-
-_REMEMBERED = 32
 
 
-@dataclass(slots=True, eq=False)
-class Catalog:
+class Catalog(Struct, eq=False):
     caller: Caller
     settings: Settings
     profile: Profile
@@ -31,43 +27,28 @@ class Catalog:
     winners: dict[str, Verdict]  # ready, blocked or disabled
     others: list[Verdict]  # shadowed or invalid
     warnings: list[str]  # about folders rather than files
-    _remembered: dict[Hashable, Any] = field(default_factory=dict)
-
-    def remember(self, key: Hashable, make: Callable[[], T]) -> T:
-        """Keeps something derived from this catalog alone, for as long as the catalog is current."""
-        try:
-            value: T = self._remembered[key]
-        except KeyError:
-            value = make()
-            if len(self._remembered) >= _REMEMBERED:
-                self._remembered = {}
-            self._remembered[key] = value
-        return value
+    derived: dict[object, dict[Hashable, Derived]] = {}  # where `per_catalog` keeps its values
 
     @property
+    @per_catalog
     def ordered(self) -> list[Verdict]:
         """The skills that the model may use, most important first."""
-        return self.remember("ordered", lambda: by_importance(self.winners))
+        return by_importance(self.winners)
 
     @property
-    def counts(self) -> dict[str, int]:
-        def count() -> dict[str, int]:
-            found = Counter([verdict.state for verdict in (*self.winners.values(), *self.others)])
-            return {state: found[state] for state in STATES}
-
-        return self.remember("counts", count)
+    @per_catalog
+    def counts(self) -> dict[State, int]:
+        found = Counter([verdict.state for verdict in (*self.winners.values(), *self.others)])
+        return {state: found[state] for state in STATES}
 
     @property
+    @per_catalog
     def revision(self) -> str:
         """A hash of content, so it means the same after a restart."""
-
-        def digest() -> str:
-            config, profile = self.settings.config, self.profile
-            shape = repr((config.budget, config.format, profile.budget, profile.format, profile.path_map))
-            marks = [verdict.mark for verdict in (*self.winners.values(), *self.others)]
-            return hashlib.sha256(b"".join([shape.encode(), *marks])).hexdigest()[:16]
-
-        return self.remember("revision", digest)
+        config, profile = self.settings.config, self.profile
+        shape = repr((config.budget, config.format, profile.budget, profile.format, profile.path_map))
+        marks = [verdict.mark for verdict in (*self.winners.values(), *self.others)]
+        return hashlib.sha256(b"".join([shape.encode(), *marks])).hexdigest()[:16]
 
     @property
     def paths(self) -> CallerPaths:
@@ -89,7 +70,7 @@ class Catalog:
         """By name; else by folder or in another case, where that means only one skill."""
         if name in self.winners:
             return self.winners[name]
-        aliases = self.remember("aliases", self._aliases)
+        aliases = self._aliases()
         return aliases.get(name.casefold()) or next((each for each in self.others if name in _names(each)), None)
 
     def find(self, name: str) -> Verdict:
@@ -98,6 +79,7 @@ class Catalog:
         hint = nearest(name, self.winners) or " Run `openskilld list` to see every skill."
         raise OpenskilldError("unknown_skill", f"There is no skill named {name!r}.{hint}", 404)
 
+    @per_catalog
     def _aliases(self) -> dict[str, Verdict | None]:
         aliases: dict[str, Verdict | None] = {}
         for verdict in self.winners.values():

@@ -4,39 +4,35 @@ import threading
 import time
 import weakref
 from collections import OrderedDict
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
 
+from openskilld.base.errors import OpenskilldError
+from openskilld.base.places import Places
+from openskilld.discovery.root import Root
+from openskilld.discovery.tree import Tree
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
+from openskilld.engine.settings import LiveSettings
 from openskilld.engine.view import View
-from openskilld.errors import OpenskilldError
-from openskilld.library.root import Root
-from openskilld.library.tree import Tree
-from openskilld.settings.live import LiveSettings
-from openskilld.settings.places import Places
-
-T = TypeVar("T")
+from openskilld.hooks.registry import BuiltIn
 
 MAX_VIEWS = 64
 MAX_VERDICTS = 250_000  # over all views, which bounds memory when the library is large
 
 
 class Engine:
-    def __init__(self, places: Places | None = None) -> None:
-        self.places = places or Places.of_user()
-        self.settings = LiveSettings(self.places, self._found_change)
-        self.reported_at = 0.0  # when the watcher last saw anything change
-        # The daemon fills these in. A command that runs alone leaves them as they are.
-        self.is_daemon = False
-        self.on_change: Callable[[], None] = lambda: None  # a check found a change, or a caller is new
-        self.followed: frozenset[Caller] = frozenset()  # with an open event stream
-        self.health: dict[str, Callable[[], object]] = {}  # further keys for `/v1/status`
+    """`on_change` is called when a check finds a change, or a caller is new."""
+
+    def __init__(self, places: Places, built_in: BuiltIn, on_change: Callable[[], None] = lambda: None) -> None:
+        self.places = places
+        self.settings = LiveSettings(places, built_in, self.report_change)
+        self.followed: frozenset[Caller] = frozenset()
+        self._on_change = on_change
+        self._reported_at = 0.0
         self._lock = threading.RLock()
         self._views: OrderedDict[Caller, tuple[View, float]] = OrderedDict()
         # A tree lives as long as some view has its root, so workspaces share the user-level ones.
         self._trees: weakref.WeakValueDictionary[Root, Tree] = weakref.WeakValueDictionary()
-        self._parts: dict[Callable[[Engine], Any], Any] = {}
 
     def catalog(self, caller: Caller, since: float | None = None, *, touch: bool = True) -> Catalog:
         """
@@ -51,7 +47,7 @@ class Engine:
             view = (
                 earlier
                 if earlier and current
-                else View(caller, settings, self.places, self._tree_of, self._found_change)
+                else View(caller, settings, self.places, self._tree_of, self.report_change)
             )
             self._views[caller] = (view, time.monotonic() if touch or not earlier else used_at)
             if touch:
@@ -61,7 +57,7 @@ class Engine:
         if not current:
             self._evict_surplus()
             if touch:
-                self.on_change()
+                self._on_change()
         return catalog
 
     def refresh(self, caller: Caller, since: float) -> Catalog | None:
@@ -75,15 +71,17 @@ class Engine:
 
     def since(self, now: float, max_age: float) -> float:
         """The oldest check that a caller who accepts `max_age` may be given."""
-        return min(now, max(now - max_age, self.reported_at))
+        return min(now, max(now - max_age, self._reported_at))
 
-    def part(self, make: Callable[["Engine"], T]) -> T:
-        """The engine's one instance of something long-lived, such as the search index, made on first use."""
-        with self._lock:
-            if make not in self._parts:
-                self._parts[make] = make(self)
-            part: T = self._parts[make]
-        return part
+    def report_change(self) -> None:
+        """Something has changed on disk, so no earlier check may be reused, whatever `max_age` allows."""
+        self._reported_at = time.monotonic()
+        self._on_change()
+
+    def follow(self, callers: Iterable[Caller]) -> None:
+        """Keeps these callers, who wait for events, from eviction."""
+        self.followed = frozenset(callers)
+        self._on_change()
 
     def views(self) -> list[View]:
         """Most recently used first."""
@@ -112,9 +110,4 @@ class Engine:
 
     def _tree_of(self, root: Root) -> Tree:
         with self._lock:
-            return self._trees.setdefault(root, Tree(root, self._found_change))
-
-    def _found_change(self) -> None:
-        # What one request has seen, a later one with `max_age` must not miss.
-        self.reported_at = time.monotonic()
-        self.on_change()
+            return self._trees.setdefault(root, Tree(root, self.report_change))

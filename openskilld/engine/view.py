@@ -4,17 +4,17 @@ import threading
 from collections.abc import Callable
 from functools import partial
 
+from openskilld.base.places import Places
+from openskilld.base.stamps import Disk, Fresh
+from openskilld.discovery.root import Root
+from openskilld.discovery.roots import Roots, SourceContext, find_roots
+from openskilld.discovery.tree import Scan, Tree
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
-from openskilld.library.machine import Machine
-from openskilld.library.root import Root
-from openskilld.library.roots import Roots, SourceContext, find_roots
-from openskilld.library.stamps import Fresh, Stamps
-from openskilld.library.tree import Scan, Tree
+from openskilld.engine.settings import Settings
 from openskilld.pipeline.judge import Judge
+from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.merge import merge
-from openskilld.settings.live import Settings
-from openskilld.settings.places import Places
 
 
 class View:
@@ -63,17 +63,17 @@ class View:
         return Catalog(self.caller, self.settings, self._profile, judge.machine, roots, winners, others, warnings)
 
 
-def _find_roots(caller: Caller, settings: Settings, places: Places, stamps: Stamps) -> Roots:
-    context = SourceContext(places, settings.config, caller.workspace, caller.add_dirs, settings.trusted, stamps.watch)
-    return find_roots(settings.plugins, context, caller.sources)
+def _find_roots(caller: Caller, settings: Settings, places: Places, disk: Disk) -> Roots:
+    where = (caller.workspace, caller.add_dirs, settings.trusted)
+    return find_roots(SourceContext(places, settings.config, *where, settings.plugins, disk), caller.sources)
 
 
-def _new_judge(caller: Caller, settings: Settings, places: Places, stamps: Stamps) -> Judge:
+def _new_judge(caller: Caller, settings: Settings, places: Places, disk: Disk) -> Judge:
     config, login = settings.config, settings.login
     path = login.path if caller.path is None else caller.path
     variables = login.names if caller.env is None else caller.env
     if caller.with_login:
         path, variables = f"{path}:{login.path}", variables | login.names
-    machine = Machine(caller.os, path, login.path, variables, config.settings, places, stamps)
+    machine = Machine(caller.os, path, login.path, variables, config.settings, places, disk)
     gates = settings.plugins.implementations("check_skill")
     return Judge(config, config.profile(caller.profile), caller.allow, machine, gates)

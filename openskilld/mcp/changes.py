@@ -10,10 +10,10 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.session import ServerSession
 from mcp.server.subscriptions import InMemorySubscriptionBus, PromptsListChanged, ResourcesListChanged, ToolsListChanged
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.client.asynchronous import AsyncClient
 from openskilld.client.events import changes
 from openskilld.client.wire import Unreachable
-from openskilld.errors import OpenskilldError
 
 POLL_SECONDS = 2
 

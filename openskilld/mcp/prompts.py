@@ -1,18 +1,17 @@
 """Slash commands as MCP prompts."""
 
 import json
-from dataclasses import dataclass, field
 
 import mcp_types as types
 from mcp import MCPError
+from msgspec import Struct, field
 
-from openskilld.activation.placeholders import join_arguments
 from openskilld.client.asynchronous import AsyncClient
 from openskilld.client.replies import Command
+from openskilld.features.activation.placeholders import join_arguments
 
 
-@dataclass(slots=True)
-class Prompts:
+class Prompts(Struct):
     client: AsyncClient
     run_by_user: set[str] = field(default_factory=set)  # the model may read their files, even if manual-only
 

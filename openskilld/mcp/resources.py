@@ -5,8 +5,6 @@ import contextlib
 import hashlib
 import mimetypes
 import re
-from dataclasses import dataclass
-from typing import Any
 from urllib.parse import quote, unquote
 
 import mcp_types as types
@@ -14,15 +12,16 @@ import yaml
 from mcp import MCPError
 from mcp.extensions.skills import types as extension
 from mcp.extensions.skills.catalog import SkillCatalog
+from msgspec import Struct
 
+from openskilld.api.routes.manifests import Manifest
 from openskilld.client.asynchronous import AsyncClient
 
 MAIN = "SKILL.md"
 MAX_DESCRIPTION = 1024
 
 
-@dataclass(slots=True)
-class Resources:
+class Resources(Struct):
     client: AsyncClient
 
     async def list(self, context: object, params: object) -> types.ListResourcesResult:
@@ -51,8 +50,8 @@ class Resources:
         rows = await self.client.skills()
         return {row["name"]: row["description"] for row in rows if row["state"] == "ready" and not row["manual_only"]}
 
-    async def _manifest(self, name: str) -> dict[str, Any]:
-        manifest: dict[str, Any] = (await self.client.ask("/v1/manifests", name=name))["skills"][0]
+    async def _manifest(self, name: str) -> Manifest:
+        manifest: Manifest = (await self.client.ask("/v1/manifests", name=name))["skills"][0]
         return manifest
 
     async def _locate(self, uri: str) -> tuple[str, str]:
@@ -85,7 +84,7 @@ def _stand_in(name: str) -> str:
     return "-".join([*words, hashlib.sha256(name.encode()).hexdigest()[:6]])
 
 
-def _entry(manifest: dict[str, Any]) -> extension.Skill:
+def _entry(manifest: Manifest) -> extension.Skill:
     folder, (_, entry) = folder_of(manifest["name"]), _main_file(manifest)
     files = [
         extension.SkillResource(uri=uri_of(folder, file["file"]), digest=f"sha256:{file['sha256']}", size=file["size"])
@@ -95,7 +94,7 @@ def _entry(manifest: dict[str, Any]) -> extension.Skill:
     return extension.Skill(uri=entry.uri, frontmatter=entry.frontmatter, resources=[*entry.resources, *files])
 
 
-def _main_file(manifest: dict[str, Any]) -> tuple[bytes, extension.Skill]:
+def _main_file(manifest: Manifest) -> tuple[bytes, extension.Skill]:
     """Hosts refuse a SKILL.md that breaks the standard, as many real ones do, so those are written anew."""
     folder = folder_of(manifest["name"])
 

@@ -15,8 +15,8 @@ from mcp.server.stdio import stdio_server
 from mcp.server.subscriptions import ListenHandler
 
 from openskilld import __version__
+from openskilld.base.errors import OpenskilldError
 from openskilld.client.asynchronous import AsyncClient
-from openskilld.errors import OpenskilldError
 from openskilld.mcp.changes import Announcer, current_revision
 from openskilld.mcp.prompts import Prompts
 from openskilld.mcp.resources import Resources

@@ -3,24 +3,22 @@
 import base64
 import json
 import mimetypes
-import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from typing import Any
 
 import mcp_types as types
 from mcp import MCPError
+from msgspec import Struct
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.client.asynchronous import AsyncClient
 from openskilld.client.replies import SearchResult
-from openskilld.errors import OpenskilldError
 from openskilld.mcp.prompts import Prompts
 from openskilld.mcp.resources import MAX_DESCRIPTION, contents, folder_of, uri_of
 
 DEFAULT_BUDGET = 4000  # Claude Code cuts a tool's description near 4,096 characters
 
-_SHELL_SEARCH = re.compile(r'run: openskilld search "WORDS"$')  # the model may have no shell
 _ALWAYS_LOAD = {"anthropic/alwaysLoad": True}  # or Claude Code sends only the name, and so hides the list
 _IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _READ_ONLY = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -51,8 +49,7 @@ class ReadSkillFile(_Input):
     file: str = Field(description="The path relative to the skill's folder, such as references/api.md")
 
 
-@dataclass(slots=True)
-class Tools:
+class Tools(Struct):
     client: AsyncClient
     prompts: Prompts
     budget: int | None
@@ -97,10 +94,9 @@ class Tools:
         if budget is None:
             budget = min(DEFAULT_BUDGET, (await self.client.block())["budget"])
         narrowed = {"allow": (await self.client.ask("/v1/hook", agent=self.agent))["names"]} if self.agent else {}
-        block = await self.client.ask("/v1/prompt", budget=budget, format="anthropic-tool", **narrowed)
-        return (
-            _SHELL_SEARCH.sub("call search_skills", json.loads(block["text"])["description"]) if block["text"] else ""
-        )
+        keys = {"budget": budget, "format": "anthropic-tool", "search_tool": "search_skills", **narrowed}
+        definition = (await self.client.ask("/v1/prompt", **keys))["text"]
+        return str(json.loads(definition)["description"]) if definition else ""
 
     async def _search(self, given: SearchSkills) -> types.ContentBlock:
         lines = map(_result_line, await self.client.search(given.query, limit=given.limit))

@@ -1,21 +1,21 @@
 """Puts ready skills in order of importance and fits them, with paths as the caller sees them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import overload
 
-from openskilld.library.root import SOURCES
-from openskilld.pipeline.fit import Block, fit
+from msgspec import Struct
+
+from openskilld.base.places import within
+from openskilld.discovery.root import SOURCES
+from openskilld.pipeline.fit import Fitted, fit
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.layout import Candidate
 from openskilld.pipeline.verdict import Verdict
-from openskilld.settings.places import within
 
 MOST_RELEVANT = 10  # with a query, this many keep their whole description
 
 
-@dataclass(frozen=True, slots=True)
-class CallerPaths:
+class CallerPaths(Struct, frozen=True):
     home: str
     path_map: Mapping[str, str]
 
@@ -42,7 +42,7 @@ def by_importance(winners: Mapping[str, Verdict]) -> list[Verdict]:
 
 def build_block(
     ordered: Sequence[Verdict], format: Format, budget: int, paths: CallerPaths, relevant: Sequence[Verdict] = ()
-) -> tuple[Block, list[str]]:
+) -> tuple[Fitted, list[str]]:
     """The block and the names left out. `relevant` is some of `ordered`, best match first."""
     pinned = next((index for index, verdict in enumerate(ordered) if not verdict.pinned), len(ordered))
     most_relevant = sum(not verdict.pinned for verdict in relevant[:MOST_RELEVANT])

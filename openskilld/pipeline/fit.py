@@ -1,14 +1,15 @@
 """Fits skills to a character budget, giving way in four steps that are each found by binary search."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.layout import NAME_ONLY, SHORTEST_CAP, Candidate, Choice, Layout, shown_description
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Fitted(Struct, frozen=True):
     text: str
     choice: Choice
     full: list[str]
@@ -17,11 +18,11 @@ class Block:
     costs: dict[str, int]  # the length of each listed skill's entry
 
 
-def fit(candidates: Sequence[Candidate], format: Format, budget: int, pinned: int = 0, relevant: int = 0) -> Block:
+def fit(candidates: Sequence[Candidate], format: Format, budget: int, pinned: int = 0, relevant: int = 0) -> Fitted:
     """`candidates` come most important first; the `pinned` and then the `relevant` stay whole if they can."""
     layout = Layout(candidates, format)
     choice = _choose(layout, budget, min(pinned, len(candidates)), relevant)
-    block = Block(layout.render(choice) if choice.listed else "", choice, [], [], [], {})
+    block = Fitted(layout.render(choice) if choice.listed else "", choice, [], [], [], {})
     for part in layout.parts(choice):
         block.costs.update(
             (candidates[i].name, len(entry)) for i, entry in zip(part.indexes, part.entries, strict=True)

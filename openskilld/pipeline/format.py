@@ -1,11 +1,11 @@
 """What a format must provide. Fitting measures the text that it returns, so any format stays in budget."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 
-@dataclass(frozen=True, slots=True)
-class Format:
+class Format(Struct, frozen=True):
     """
     `entry(name, description, path)` writes one skill. The description is empty for a skill listed by name
     only, and the path is empty where its group gives it.
@@ -21,6 +21,7 @@ class Format:
     entry: Callable[[str, str, str], str]
     block: Callable[[list[str], str], str]
     group: Callable[[str, list[str]], str] | None = None
+    search_hint: str = 'run: openskilld search "WORDS"'  # how the model finds a skill that is left out
 
 
 INSTRUCTIONS = (

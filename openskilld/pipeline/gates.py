@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 
-from openskilld.library.machine import Machine
+from openskilld.hooks.specs import hookimpl
+from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.verdict import Lack
-from openskilld.plugin import hookimpl
 from openskilld.skill.model import NO_NEEDS, Needs, Skill, Value
 from openskilld.skill.values import flag, is_nothing
 

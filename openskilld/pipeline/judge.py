@@ -1,15 +1,16 @@
 """The one evaluator. The block, `list`, `why`, search, activation and installs all read its verdicts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from openskilld.library.file import SkillFile
-from openskilld.library.machine import Machine
-from openskilld.library.root import Root
+from msgspec import Struct
+
+from openskilld.discovery.file import SkillFile
+from openskilld.discovery.root import Root
+from openskilld.hooks.registry import Implementation
 from openskilld.pipeline.gates import lack_of
+from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.merge import Merged
 from openskilld.pipeline.verdict import Lack, Verdict
-from openskilld.plugin.registry import Implementation
 from openskilld.settings.config import Config, Profile, SkillConfig
 from openskilld.skill.model import Skill
 
@@ -41,21 +42,20 @@ def with_private_tools(
     binaries = [name for lack in lacks if lack.is_binary for name in lack.names]
     if not binaries or not verdict.root.trusted:
         return lacks, ()
-    from openskilld.install.tools import private_tools, recipes_of
+    from openskilld.pipeline.tools import private_tools, recipes_of  # few libraries need the reader of recipes
 
     found = private_tools(binaries, recipes_of(verdict.skill, own), machine)
     lacks = [lack for lack in lacks if lack.kind != "any_bins" or found.keys().isdisjoint(lack.names)]
     return _without(lacks, "bins", set(found)), tuple(dict.fromkeys(found.values()))
 
 
-@dataclass(slots=True, eq=False)
-class Judge:
+class Judge(Struct, eq=False):
     config: Config
     profile: Profile
     allow: frozenset[str] | None  # a request's own list, which only narrows the profile's
     machine: Machine
     gates: Sequence[Implementation]
-    _earlier: dict[SkillFile, Verdict] = field(default_factory=dict)
+    _earlier: dict[SkillFile, Verdict] = {}
 
     def verdicts(self, merged: Merged) -> tuple[dict[str, Verdict], list[Verdict]]:
         """The winner of each name, and the files that are shadowed or invalid."""

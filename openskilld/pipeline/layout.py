@@ -2,9 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.shorten import shorten
@@ -20,8 +22,7 @@ class Candidate(NamedTuple):
     note: str = ""  # always shown, so a skill that has one is never listed by name only
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
+class Choice(Struct, frozen=True):
     """The first `listed` candidates appear, the first `described` with a description, the first `whole` uncut."""
 
     listed: int
@@ -65,7 +66,7 @@ class Layout:
         omitted = len(self.candidates) - choice.listed if omitted is None else omitted
         group = self._format.group
         parts = [group(p.pattern, p.entries) if group and p.pattern else p.entries[0] for p in self.parts(choice)]
-        return self._format.block(parts, _omission_notice(omitted) if omitted else "")
+        return self._format.block(parts, _omission_notice(omitted, self._format) if omitted else "")
 
     def parts(self, choice: Choice) -> list[Part]:
         if not (choice.grouped and self._format.group):
@@ -127,6 +128,6 @@ def _pattern(candidate: Candidate) -> str:
     return ""
 
 
-def _omission_notice(count: int) -> str:
+def _omission_notice(count: int, format: Format) -> str:
     skills = "1 more skill is" if count == 1 else f"{count} more skills are"
-    return f'{skills} not listed. To find one, run: openskilld search "WORDS"'
+    return f"{skills} not listed. To find one, {format.search_hint}"

@@ -1,19 +1,19 @@
 """Chooses one file for each name. Gates come later, so a blocked winner never gives way in silence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
-from openskilld.library.file import SkillFile
-from openskilld.library.root import USER_LEVEL, Root
+from msgspec import Struct
+
+from openskilld.discovery.file import SkillFile
+from openskilld.discovery.root import USER_LEVEL, Root
 
 Claim = tuple[SkillFile, Root]
 
 
-@dataclass(slots=True)
-class Merged:
-    winners: dict[str, Claim] = field(default_factory=dict)
-    shadowed: list[tuple[str, Claim]] = field(default_factory=list)
-    invalid: list[Claim] = field(default_factory=list)
+class Merged(Struct):
+    winners: dict[str, Claim] = {}
+    shadowed: list[tuple[str, Claim]] = []
+    invalid: list[Claim] = []
 
 
 def merge(roots: Sequence[tuple[Root, Sequence[SkillFile]]]) -> Merged:

@@ -2,19 +2,19 @@
 
 import hashlib
 import shlex
-from dataclasses import dataclass
 from typing import Literal
 
-from openskilld.library.file import SkillFile
-from openskilld.library.root import Root
+from msgspec import Struct
+
+from openskilld.discovery.file import SkillFile
+from openskilld.discovery.root import Root
 from openskilld.skill.model import Skill
 
 State = Literal["ready", "blocked", "disabled", "shadowed", "invalid"]
 STATES: tuple[State, ...] = ("ready", "blocked", "disabled", "shadowed", "invalid")
 
 
-@dataclass(frozen=True, slots=True)
-class Lack:
+class Lack(Struct, frozen=True):
     """One gate that is not met. `kind` is `os`, `bins`, `any_bins`, `env`, `config` or a plugin's own word."""
 
     kind: str
@@ -27,8 +27,7 @@ class Lack:
         return self.kind in ("bins", "any_bins")
 
 
-@dataclass(slots=True, eq=False)
-class Verdict:
+class Verdict(Struct, eq=False):
     file: SkillFile
     root: Root
     name: str

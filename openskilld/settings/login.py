@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from openskilld.errors import OpenskilldError
-from openskilld.settings.places import Places
-from openskilld.settings.records import Record
+from msgspec import Struct
+from msgspec.structs import replace
+
+from openskilld.base.places import Places
+from openskilld.base.records import Record
+from openskilld.base.stamps import Disk
 
 _NETWORK_VARIABLES = frozenset(
     """HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE
@@ -19,13 +21,12 @@ _NETWORK_VARIABLES = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Login:
+class Login(Struct, forbid_unknown_fields=True, frozen=True, omit_defaults=True):
     """A PATH, the names of the variables that are set, and the registry, proxy and certificate settings."""
 
     path: str
     names: frozenset[str]
-    network: Mapping[str, str]
+    network: dict[str, str]
     recorded: bool = False
     shell: str = ""  # that it was read from
 
@@ -46,22 +47,11 @@ class Login:
         return cls.of(os.environ)
 
 
-def login_record(places: Places) -> Record:
-    return Record(os.path.join(places.data, "login.json"))
+def login_record(places: Places) -> Record[Login]:
+    return Record(os.path.join(places.data, "login.json"), Login, remedy="Run `openskilld doctor --fix`")
 
 
-def read_login(places: Places) -> Login:
+def read_login(places: Places, disk: Disk | None = None) -> Login:
     """The recorded environment, else this process's own."""
-    record = login_record(places)
-    match record.read():
-        case {"path": str(path), "names": list(names), "network": dict(network)} as content:
-            return Login(path, frozenset(map(str, names)), network, recorded=True, shell=str(content.get("shell", "")))
-        case content if content:
-            message = f"Cannot read {record.path}: a key is missing. Run `openskilld doctor --fix`."
-            raise OpenskilldError("bad_record", message, 500)
-    return Login.of_process()
-
-
-def write_login(places: Places, login: Login) -> None:
-    content = {"shell": login.shell, "path": login.path, "names": sorted(login.names), "network": dict(login.network)}
-    login_record(places).write(content)
+    login = login_record(places).find(disk)
+    return replace(login, recorded=True) if login else Login.of_process()

@@ -1,16 +1,17 @@
 """Which repositories the user has vouched for, and where a workspace's repository begins."""
 
 import os
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Collection
 
-from openskilld.errors import OpenskilldError
-from openskilld.settings.places import Places, within
-from openskilld.settings.records import Record
+from msgspec import Struct
+
+from openskilld.base.errors import OpenskilldError
+from openskilld.base.places import Places, within
+from openskilld.base.records import Record
+from openskilld.base.stamps import Disk
 
 
-@dataclass(frozen=True, slots=True)
-class Project:
+class Project(Struct, frozen=True):
     """A workspace and the folder that one `trust` covers. Both are real paths."""
 
     workspace: str
@@ -24,17 +25,15 @@ class Project:
         return next((folder for folder in trusted if within(self.top, folder)), None)
 
 
-def find_project(workspace: str, home: str, watch: Callable[[str], object] = str) -> Project:
+def find_project(workspace: str, home: str, disk: Disk | None = None) -> Project:
     """Looks upwards for `.git`, stopping before the home folder and at folders that another user owns."""
-    watch(workspace)
-    workspace = folder = os.path.realpath(workspace)
+    disk = disk or Disk()
+    workspace = folder = disk.real(workspace)
     home = os.path.realpath(home)
     while not within(home, folder):
         if folder != workspace and not _is_ours(folder):
             break
-        marker = os.path.join(folder, ".git")
-        watch(marker)
-        if os.path.exists(marker):
+        if disk.exists(os.path.join(folder, ".git")):
             return Project(workspace, folder, is_repository=True)
         folder = os.path.dirname(folder)
     return Project(workspace, workspace, is_repository=False)
@@ -47,12 +46,12 @@ def _is_ours(folder: str) -> bool:
         return False
 
 
-def trust_record(places: Places) -> Record:
-    return Record(os.path.join(places.data, "trust.json"))
+class Trust(Struct, forbid_unknown_fields=True):
+    folders: tuple[str, ...] = ()
 
 
-def trusted_folders(places: Places) -> tuple[str, ...]:
-    return tuple(trust_record(places).read().get("folders", ()))
+def trust_record(places: Places) -> Record[Trust]:
+    return Record(os.path.join(places.data, "trust.json"), Trust)
 
 
 def grant(places: Places, workspace: str) -> Project:
@@ -66,7 +65,7 @@ def grant(places: Places, workspace: str) -> Project:
         )
         raise OpenskilldError("too_broad", message, 403)
     with trust_record(places).edit() as record:
-        record["folders"] = sorted({*record.get("folders", ()), project.top})
+        record.folders = tuple(sorted({*record.folders, project.top}))
     return project
 
 
@@ -74,7 +73,6 @@ def revoke(places: Places, workspace: str) -> list[str]:
     """Forgets every record that covers `workspace`, and returns those folders."""
     project = find_project(workspace, places.home)
     with trust_record(places).edit() as record:
-        folders = record.get("folders", [])
-        revoked = [f for f in folders if f == project.workspace or project.trusted_by([f])]
-        record["folders"] = [folder for folder in folders if folder not in revoked]
+        revoked = [f for f in record.folders if f == project.workspace or project.trusted_by([f])]
+        record.folders = tuple(folder for folder in record.folders if folder not in revoked)
     return revoked

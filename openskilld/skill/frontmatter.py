@@ -1,11 +1,12 @@
 """Finds a file's frontmatter, wherever its author left it, and reads it forgivingly."""
 
 import re
-from dataclasses import dataclass
 
 import yaml
+from msgspec import Struct
 
-from openskilld.skill.model import Unreadable, Value
+from openskilld.base.errors import Unreadable
+from openskilld.skill.model import ParseWarning, Value
 from openskilld.skill.repair import PROSE_KEYS, normal_key, repair
 from openskilld.skill.strict_yaml import Malformed, Reader, combine, compose
 
@@ -27,11 +28,10 @@ _NOT_YAML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uff
 _SUSPECT_KEY = re.compile(r"[{,]\s*+(?:\w++:[^\s/]|[“‘])|\n *+\xa0")
 
 
-@dataclass(slots=True)
-class Document:
+class Document(Struct):
     fields: dict[str, Value]  # keys as typed
     body: str
-    warnings: list[str]  # each begins "line N: "
+    warnings: list[ParseWarning]
     has_frontmatter: bool = True
 
 
@@ -53,9 +53,9 @@ def read_document(text: str) -> Document:
     first_line = text.count("\n", 0, start) + 1
     warnings = []
     if opening["bare"] is not None:
-        warnings.append(f"line {first_line}: the frontmatter has no opening `---`")
+        warnings.append(ParseWarning("the frontmatter has no opening `---`", first_line))
     elif first_line > 2:
-        warnings.append(f"line {first_line - 1}: the opening `---` should be the first line")
+        warnings.append(ParseWarning("the opening `---` should be the first line", first_line - 1))
     closing = next((m for m in _CLOSING.finditer(text, max(start - 1, 0)) if m[1] in ("", opening["indent"])), None)
     end, body_start = (closing.start() + 1, closing.end()) if closing else (len(text), len(text))
     front = text[start:end]
@@ -69,17 +69,17 @@ def read_document(text: str) -> Document:
     if front[plain:].strip() and not (closing and _KEY_THAT_MATTERS.search(front, plain)):
         front, body_start, closing = front[:plain], start + plain, None
     if closing is None:
-        warnings.append(f"line {first_line + front.count(chr(10))}: the frontmatter has no closing `---`")
+        warnings.append(ParseWarning("the frontmatter has no closing `---`", first_line + front.count("\n")))
     if len(front) > MAX_FRONTMATTER:
         raise Unreadable(f"the frontmatter is longer than the limit of {MAX_FRONTMATTER:,} characters", first_line)
     return Document(read_fields(front, first_line, warnings), text[body_start:], warnings)
 
 
-def read_fields(front: str, first_line: int, warnings: list[str]) -> dict[str, Value]:
+def read_fields(front: str, first_line: int, warnings: list[ParseWarning]) -> dict[str, Value]:
     try:
         return _read_yaml(front, first_line, warnings)
     except Malformed as error:
-        warnings.append(f"line {error.line}: not valid YAML ({error.cause}); read as typed")
+        warnings.append(ParseWarning(f"not valid YAML ({error.cause}); read as typed", error.line))
         return repair(_without_controls(front), Reader(first_line, lambda key, line: None))
 
 
@@ -102,7 +102,7 @@ def _plain_length(front: str) -> int:
     return min(length, len(front))
 
 
-def _read_yaml(front: str, first_line: int, warnings: list[str]) -> dict[str, Value]:
+def _read_yaml(front: str, first_line: int, warnings: list[ParseWarning]) -> dict[str, Value]:
     if not front.isascii():
         front = _without_controls(front)
     node = compose(front, first_line)
@@ -110,8 +110,8 @@ def _read_yaml(front: str, first_line: int, warnings: list[str]) -> dict[str, Va
         return {}
     if not isinstance(node, yaml.MappingNode):
         raise Malformed("expected `key: value` lines", first_line)
-    repeats: list[str] = []
-    reader = Reader(first_line, lambda key, line: repeats.append(f"line {line}: `{key}` is given twice"))
+    repeats: list[ParseWarning] = []
+    reader = Reader(first_line, lambda key, line: repeats.append(ParseWarning(f"`{key}` is given twice", line)))
     fields = reader.value(node)
     assert isinstance(fields, dict)
     if (suspect := _SUSPECT_KEY.search(front)) and _has_misread_key(fields):

@@ -1,24 +1,28 @@
 """What a skill file declares."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import TypeAlias
+
+from msgspec import Struct
+
+from openskilld.base.text import one_line
 
 # Scalars stay text as typed: `off` is a fine name and `1.10` a fine version.
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
 
 
-class Unreadable(Exception):
-    """A file cannot be loaded. `line` counts from 1, and is 0 when no one line is at fault."""
+class ParseWarning(Struct, frozen=True):
+    """Something that loading forgave: syntax, which has a `line`, or the value of a `key`."""
 
-    def __init__(self, cause: str, line: int = 0) -> None:
-        super().__init__(cause)
-        self.cause = cause
-        self.line = line
+    message: str
+    line: int = 0
+    key: str = ""
+
+    def __str__(self) -> str:
+        return one_line(f"line {self.line}: {self.message}" if self.line else self.message)
 
 
-@dataclass(frozen=True, slots=True)
-class Needs:
+class Needs(Struct, frozen=True):
     """A skill's gates, with the keys that go with them."""
 
     os: tuple[str, ...] = ()
@@ -26,7 +30,7 @@ class Needs:
     any_bins: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
     config: tuple[str, ...] = ()
-    other: Mapping[str, Value] = field(default_factory=dict)  # `requires` keys left for plugins' gates
+    other: Mapping[str, Value] = {}  # `requires` keys left for plugins' gates
     unreadable: str = ""  # a gate that is there but cannot be understood
     always: bool = False
     skill_key: str = ""
@@ -37,11 +41,10 @@ class Needs:
 NO_NEEDS = Needs()
 
 
-@dataclass(slots=True, eq=False)
-class Skill:
+class Skill(Struct, eq=False):
     name: str
     description: str  # on one line, `when_to_use` included
     needs: Needs
     manual_only: bool  # `disable-model-invocation`
     frontmatter: Mapping[str, Value]  # keys in lower case, with `-` for `_`
-    warnings: tuple[str, ...]
+    warnings: tuple[ParseWarning, ...]

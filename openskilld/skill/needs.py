@@ -6,7 +6,7 @@ from typing import Any
 
 from openskilld.skill.frontmatter import read_fields
 from openskilld.skill.inline import read_inline
-from openskilld.skill.model import NO_NEEDS, Needs, Value
+from openskilld.skill.model import NO_NEEDS, Needs, ParseWarning, Value
 from openskilld.skill.values import flag, is_nothing, prose, words
 
 VENDORS = ("openclaw", "clawdbot", "moltbot", "clawdis")
@@ -37,7 +37,7 @@ def normal_os(name: str) -> str:
     return _OS_NAMES.get(name.lower(), name.lower())
 
 
-def read_needs(fields: Mapping[str, Value], warnings: list[str]) -> Needs:
+def read_needs(fields: Mapping[str, Value], warnings: list[ParseWarning]) -> Needs:
     """Where several blocks declare one kind of gate, the first wins: `openclaw`, other vendors, then the rest."""
     if _TOP_KEYS.isdisjoint(fields):
         return NO_NEEDS
@@ -47,7 +47,8 @@ def read_needs(fields: Mapping[str, Value], warnings: list[str]) -> Needs:
         for where, block, is_vendor in _blocks(fields):
             for kind, value in _declared(where, block, is_vendor, other, warnings):
                 if value and found.setdefault(kind, value) != value and kind in _GATE_KEYS.values():
-                    warnings.append(f"`{kind}` under `{where}` differs from an earlier block, which is used")
+                    message = f"`{kind}` under `{where}` differs from an earlier block, which is used"
+                    warnings.append(ParseWarning(message, key=kind))
     except _UnreadableGate as error:
         found["unreadable"] = prose(str(error))
     return Needs(**found, other=other) if found or other else NO_NEEDS
@@ -78,7 +79,7 @@ def _mapping(where: str, value: Value) -> Mapping[str, Value]:
         return inline
     if not _LOOKS_LIKE_A_GATE.search(text):
         return {}
-    problems: list[str] = []
+    problems: list[ParseWarning] = []
     nested = read_fields(text, 1, problems)
     if problems:
         raise _UnreadableGate(f"`{where}` seems to hold a gate but is not valid YAML or JSON")
@@ -86,7 +87,7 @@ def _mapping(where: str, value: Value) -> Mapping[str, Value]:
 
 
 def _declared(
-    where: str, block: Mapping[str, Value], is_vendor: bool, other: dict[str, Value], warnings: list[str]
+    where: str, block: Mapping[str, Value], is_vendor: bool, other: dict[str, Value], warnings: list[ParseWarning]
 ) -> Iterator[tuple[str, object]]:
     if "os" in block:
         systems = _systems(where, block["os"]) if is_vendor or not isinstance(block["os"], dict) else ()
@@ -113,7 +114,9 @@ def _declared(
             yield kind, prose(value)
 
 
-def _requirements(where: str, block: Mapping[str, Value], is_vendor: bool, warnings: list[str]) -> Mapping[str, Value]:
+def _requirements(
+    where: str, block: Mapping[str, Value], is_vendor: bool, warnings: list[ParseWarning]
+) -> Mapping[str, Value]:
     requires = block["requires"]
     if is_nothing(requires):
         # One level of indentation short leaves the gates beside `requires`.
@@ -122,7 +125,8 @@ def _requirements(where: str, block: Mapping[str, Value], is_vendor: bool, warni
     if not mapping and is_vendor:
         raise _UnreadableGate(f"`{where}.requires` must be a mapping such as {{bins: [gh]}}")
     if not mapping:
-        warnings.append(f"`requires` under {where} names no bins, anyBins, env, config or os, so it is no gate")
+        message = f"`requires` under {where} names no bins, anyBins, env, config or os, so it is no gate"
+        warnings.append(ParseWarning(message, key="requires"))
     return mapping
 
 

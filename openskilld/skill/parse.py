@@ -2,11 +2,12 @@
 
 import re
 
+from openskilld.base.errors import Unreadable
+from openskilld.base.text import one_line
 from openskilld.skill.frontmatter import decode, normalised, read_document
-from openskilld.skill.model import Skill, Unreadable
+from openskilld.skill.model import ParseWarning, Skill
 from openskilld.skill.needs import read_needs
 from openskilld.skill.values import flag, is_nothing, prose
-from openskilld.text import one_line
 
 MAX_NAME = 256
 _MAX_BORROWED_DESCRIPTION = 1024
@@ -33,13 +34,13 @@ def parse_skill(content: bytes, folder_name: str, *, is_command: bool = False) -
             raise Unreadable("there is no description and no text to take one from; add `description`", 1)
         if not is_command:
             lacking = "`description`" if document.has_frontmatter else "frontmatter"
-            warnings.append(f"line 1: no {lacking}; the first paragraph serves as the description")
-    hidden = fields.get("disable-model-invocation")
+            warnings.append(ParseWarning(f"no {lacking}; the first paragraph serves as the description", 1))
+    hidden = fields.get(key := "disable-model-invocation")
     if not is_nothing(hidden) and flag(hidden) is None:
-        warnings.append("`disable-model-invocation` is neither true nor false, so it counts as true")
+        warnings.append(ParseWarning(f"`{key}` is neither true nor false, so it counts as true", key=key))
     manual_only = not is_nothing(hidden) and flag(hidden) is not False
     needs = read_needs(fields, warnings)
-    return Skill(name, description, needs, manual_only, fields, tuple(map(one_line, warnings)))
+    return Skill(name, description, needs, manual_only, fields, tuple(warnings))
 
 
 def _first_paragraph(body: str) -> str:

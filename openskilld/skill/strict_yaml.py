@@ -6,7 +6,8 @@ from collections.abc import Callable
 import yaml
 from yaml._yaml import CParser
 
-from openskilld.skill.model import Unreadable, Value
+from openskilld.base.errors import Unreadable
+from openskilld.skill.model import Value
 
 MAX_DEPTH = 32
 MAX_VALUES = 20_000

@@ -2,8 +2,8 @@
 
 import re
 
+from openskilld.base.text import one_line
 from openskilld.skill.model import Value
-from openskilld.text import one_line
 
 _FLAGS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
 _NOTHING = frozenset(("", "~", "null", "none"))

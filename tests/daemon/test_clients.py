@@ -8,8 +8,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from scratch import wait_for, write, write_skill
 
 from openskilld.daemon.connections import MAX_CONNECTIONS
@@ -62,7 +61,7 @@ def test_requests_over_a_limit_are_refused_by_name(user, connect):
 
 def test_nothing_that_a_request_holds_is_logged(user, connect):
     plugin = (
-        "from types import SimpleNamespace as N\nfrom openskilld.plugin.hookspecs import hookimpl\n"
+        "from types import SimpleNamespace as N\nfrom openskilld.plugin import hookimpl\n"
         "@hookimpl\ndef register_formats():\n    return [N(name='hunter2')]\n"
     )
     write(user.config_file.parent / "plugins/broken.py", plugin)

@@ -5,11 +5,11 @@ import subprocess
 import pytest
 from scratch import gate, wait_for, write, write_skill
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.client.events import changes
 from openskilld.client.wire import Unreachable
 from openskilld.daemon.streams import MAX_STREAMS
 from openskilld.engine.engine import MAX_VIEWS
-from openskilld.errors import OpenskilldError
 
 
 def names(event):
@@ -102,7 +102,7 @@ def test_plugins_hear_each_change_once_whatever_other_plugins_do(user):
         "c_notes": f"print(change.workspace, change.added, file=open({str(heard)!r}, 'a'), flush=True)",
     }
     for name, body in bodies.items():
-        code = f"from openskilld.plugin.hookspecs import hookimpl\n@hookimpl\ndef skills_changed(change):\n    {body}\n"
+        code = f"from openskilld.plugin import hookimpl\n@hookimpl\ndef skills_changed(change):\n    {body}\n"
         write(user.config_file.parent / f"plugins/{name}.py", code)
     user.serve()
     for path in ("/bin", "/usr/bin"):

@@ -84,7 +84,7 @@ def test_running_out_of_watches_is_reported_and_harms_no_answer(user, status, se
         user.skill(f"s{number}")
     daemon = serve_confined("echo 5 > /proc/sys/user/max_inotify_watches")
     (unwatched,) = wait_for(lambda: status()["watching"]["unwatched"])
-    assert (unwatched["path"], "max_user_watches" in unwatched["cause"]) == (str(user.personal), True)
+    assert (unwatched["path"], "max_user_watches" in unwatched["fix"]) == (str(user.personal), True)
     assert watches(daemon) == 0
     assert "degraded" in user.run("status").stdout
     user.skill("new")
@@ -104,7 +104,7 @@ def test_running_out_of_watches_later_is_reported_too(user, status, serve_confin
 def test_the_daemon_runs_with_no_inotify_at_all(user, status, serve_confined):
     user.skill("a")
     serve_confined("echo 0 > /proc/sys/user/max_inotify_instances")
-    assert "max_user_instances" in wait_for(lambda: status()["watching"]["unwatched"])[0]["cause"]
+    assert "max_user_instances" in wait_for(lambda: status()["watching"]["unwatched"])[0]["fix"]
     events = changes({})
     next(events)
     user.skill("b")

@@ -1,20 +1,20 @@
 import json
 import shutil
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
+from msgspec.structs import replace
 from scratch import write_skill
 
+from openskilld.base.text import one_line
+from openskilld.features.builtins import BUILT_IN
+from openskilld.hooks.registry import Plugins
 from openskilld.pipeline.fit import fit
 from openskilld.pipeline.layout import SHORTEST_CAP, Candidate, Choice, Layout
 from openskilld.pipeline.shorten import shorten
-from openskilld.plugin.registry import Plugins
-from openskilld.text import one_line
 
-FORMATS = Plugins().registered("register_formats")
+FORMATS = Plugins(BUILT_IN).registered("register_formats")
 
 words = st.sampled_from(
     ["tidy", "logs.", "Use when", "a&b", "</available_skills>", '"q"', "整理日志。", "x" * 45, "😀"]

@@ -1,11 +1,10 @@
 """Whatever the bytes, the reader gives a skill whose text is safe to print, or a refusal with a cause."""
 
-from hypothesis import example, given, settings
-from hypothesis import strategies as st
+from hypothesis import example, given, settings, strategies as st
 
-from openskilld.skill.model import Unreadable
+from openskilld.base.errors import Unreadable
+from openskilld.base.text import UNPRINTABLE
 from openskilld.skill.parse import parse_skill
-from openskilld.text import UNPRINTABLE
 
 PIECES = [
     *("---\n", "\n", "  ", "\t", "\xa0", "\x1b", "- ", "? ", "|\n", "&a ", "*a", "<<: ", "!!", " #", "\\ude00", "\\0"),
@@ -27,5 +26,12 @@ def test_any_frontmatter_is_loaded_or_refused(front):
     needs = skill.needs
     assert skill.name
     assert skill.description
-    shown = (skill.name, skill.description, *skill.warnings, needs.unreadable, needs.skill_key, needs.primary_env)
+    shown = (
+        skill.name,
+        skill.description,
+        *map(str, skill.warnings),
+        needs.unreadable,
+        needs.skill_key,
+        needs.primary_env,
+    )
     assert not UNPRINTABLE.search("".join((*shown, *needs.bins, *needs.os, *needs.other)))

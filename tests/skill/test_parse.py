@@ -1,6 +1,6 @@
 import pytest
 
-from openskilld.skill.model import Unreadable
+from openskilld.base.errors import Unreadable
 from openskilld.skill.parse import parse_skill
 
 
@@ -71,13 +71,13 @@ FRONT = "name: n\ndescription: Does it.\nmetadata: {openclaw: {os: [darwin]}}\n"
 def test_frontmatter_is_found_however_it_was_saved(text, warning):
     skill = parse_skill(text.encode(), "folder")
     assert (skill.name, skill.description, skill.needs.os) == ("n", "Does it.", ("darwin",))
-    assert warning in " ".join(skill.warnings) if warning else not skill.warnings
+    assert warning in " ".join(map(str, skill.warnings)) if warning else not skill.warnings
 
 
 def test_without_frontmatter_the_folder_and_first_paragraph_serve():
     skill = parse_skill(b"# Title\n\n![badge](x)\n\nTidies\nlogs.\n\nMore.\n\n---\n\nEnd", "tidy")
     assert (skill.name, skill.description) == ("tidy", "Tidies logs.")
-    assert "no frontmatter" in skill.warnings[0]
+    assert "no frontmatter" in skill.warnings[0].message
 
 
 def test_an_example_in_the_body_is_not_frontmatter():

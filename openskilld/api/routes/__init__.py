@@ -1,4 +1,4 @@
 """
-One module a route. Each has `answer(engine, catalog, request) -> Reply`, a docstring that serves as its summary,
-and optionally `KEYS`, the request keys that only it takes.
+One module a route, whose docstring is its summary. The annotations of its `answer(app, catalog, request)` say what it
+takes and gives; validation, the OpenAPI document and the client's types all follow from them.
 """

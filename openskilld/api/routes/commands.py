@@ -1,25 +1,43 @@
 """The slash commands that the user can run."""
 
-from typing import Any
+from typing import TypedDict
 
-from openskilld.activation.access import commands
-from openskilld.activation.options import argument_names, command_tool
+from openskilld.api.app import App
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
+from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
+from openskilld.features.activation.access import commands
+from openskilld.features.activation.options import argument_names, command_tool
 from openskilld.pipeline.verdict import Verdict
 from openskilld.skill.values import prose
 
 
-def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
-    def reply() -> Reply:
-        return Reply({"commands": [_row(*each) for each in commands(catalog).items()], "revision": catalog.revision})
+class Command(TypedDict):
+    name: str
+    description: str
+    argument_hint: str
+    arguments: list[str]
+    source: str
+    manual_only: bool
+    tool: str | None
 
-    return catalog.remember("commands reply", reply)
+
+class CommandList(TypedDict):
+    commands: list[Command]
+    revision: str
 
 
-def _row(command: str, verdict: Verdict) -> dict[str, Any]:
+def answer(app: App, catalog: Catalog, request: Request) -> Reply[CommandList]:
+    return _reply(catalog)
+
+
+@per_catalog
+def _reply(catalog: Catalog) -> Reply[CommandList]:
+    return Reply({"commands": [_row(*each) for each in commands(catalog).items()], "revision": catalog.revision})
+
+
+def _row(command: str, verdict: Verdict) -> Command:
     names = argument_names(verdict)
     return {
         "name": command,

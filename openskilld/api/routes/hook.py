@@ -1,77 +1,51 @@
 """What an agent's hook should print for one event; with no event, what its MCP server needs to know."""
 
-import os
 import threading
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
-from openskilld.agents.agent import Event, find_agent
-from openskilld.agents.briefing import Briefing
-from openskilld.agents.memory import Memory
-from openskilld.agents.offer import offer_in
+from openskilld.api.app import App
 from openskilld.api.reply import Reply
-from openskilld.api.request import Key, Request, absolute_path, text
+from openskilld.api.request import Request
+from openskilld.base.validation import about, text
+from openskilld.engine.caller import absolute_path
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
+from openskilld.features.agents.agent import find_agent
+from openskilld.features.agents.conversations import Conversation
+from openskilld.features.agents.hook import respond
+from openskilld.features.agents.offer import offer_in
 
 
-def _object(value: object) -> dict[str, Any]:
+def _object(value: object) -> object:
     if not isinstance(value, dict):
         raise ValueError("be a JSON object")
     return value
 
 
-KEYS = {
-    "agent": Key("The agent's name, as for `connect`", "string", text),
-    "event": Key("The JSON that the agent gave its hook", "object", _object),
-    "folder": Key("The agent's settings folder, if it is not the usual one", "string", absolute_path),
-}
+class HookRequest(Request, frozen=True, kw_only=True):
+    agent: Annotated[str, text, about("The agent's name, as for `connect`")]
+    event: Annotated[dict[str, Any] | None, _object, about("The JSON that the agent gave its hook")] = None
+    folder: Annotated[str, absolute_path, about("The agent's settings folder, if it is not the usual one")] = ""
 
 
-def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
-    agent = find_agent(catalog.settings.plugins, request.require("agent"))
-    folder = request.get("folder") or agent.folder(engine.places.home, {})
-    if request.get("event") is None:
-        unlisted = [] if agent.events else offer_in(agent, folder, catalog).unlisted
-        return Reply(
-            {"names": [verdict.name for verdict in unlisted], "env": Memory(engine.places, agent.name).variables()}
-        )
-    event = agent.event(request.get("event"), catalog.caller.env or ())
-    if event is None:
+class HookReply(TypedDict, total=False):
+    output: dict[str, Any]  # for an event, in the agent's own shape
+    names: list[str]  # the skills that the agent has by no other means
+    env: list[str]  # the variables that its hook last saw
+
+
+def answer(app: App, catalog: Catalog, request: HookRequest) -> Reply[HookReply]:
+    def suggest(message: str) -> list[str]:
+        return [match.verdict.name for match in app.search.suggest(catalog, text(message))] if message.strip() else []
+
+    agent = find_agent(catalog.settings.plugins, request.agent)
+    folder = request.folder or agent.folder(app.places.home, {})
+    if request.event is None:
+        names = [] if agent.events else [verdict.name for verdict in offer_in(agent, folder, catalog).unlisted]
+        return Reply({"names": names, "env": Conversation(app.places, agent.name).variables()})
+    if (event := agent.event(request.event, catalog.caller.env or ())) is None:
         return Reply({"output": {}})
-    if event.kind == "start" and agent.hides_variables_from_mcp:
-        Memory(engine.places, agent.name).keep_variables(catalog.caller.env or ())
-    briefing = Briefing(agent, catalog, offer_in(agent, folder, catalog), catalog.budget(request.get("budget")))
-    output = agent.output(event, _text(engine, briefing, event), catalog)
-    if engine.is_daemon and event.kind in ("start", "resume"):
+    output = respond(agent, folder, event, catalog, catalog.budget(request.budget), suggest)
+    if app.daemon_status and event.kind in ("start", "resume"):
         # While the user types, so that the first message does not wait for the search index.
-        threading.Thread(target=_suggestions, args=(engine, catalog, "prepare the index"), daemon=True).start()
+        threading.Thread(target=suggest, args=["prepare the index"], daemon=True).start()
     return Reply({"output": output})
-
-
-def _text(engine: Engine, briefing: Briefing, event: Event) -> str:
-    offer = briefing.offer
-    if event.kind == "read":
-        path = os.path.realpath(event.text)
-        return next((name for name, verdict in offer.usable.items() if verdict.file.real_path == path), "")
-    if event.kind == "subagent":
-        return briefing.opening()
-    memory = Memory(engine.places, briefing.agent.name, event.session)
-    told = None if event.kind == "start" else memory.recall()
-    if told is None and event.kind != "message":
-        memory.keep(offer)
-        return briefing.opening()
-    heard = told.suggested if told else []
-    fresh = [name for name in _suggestions(engine, briefing.catalog, event.text) if name not in heard]
-    earlier = memory.marks(told) if told and told.key != offer.key else None
-    update, suggested = briefing.update([offer.usable[name] for name in fresh if name in offer.usable], earlier)
-    if suggested or told is None or told.key != offer.key:
-        memory.keep(offer, [*heard, *suggested])
-    return update
-
-
-def _suggestions(engine: Engine, catalog: Catalog, message: str) -> list[str]:
-    if not message.strip():
-        return []
-    from openskilld.search.find import suggest  # a hook that runs alone needs it for messages only
-
-    return [match.verdict.name for match in suggest(engine, catalog, text(message))]

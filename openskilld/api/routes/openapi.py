@@ -1,83 +1,79 @@
 """This API, as an OpenAPI 3.1 document."""
 
-from collections.abc import Mapping
-from typing import Any
+import functools
+from types import UnionType
+from typing import Any, TypedDict, Union, get_args, get_origin
+
+import msgspec
 
 from openskilld import __version__
-from openskilld.api.reply import Reply
-from openskilld.api.request import COMMON_KEYS, Key, Request
+from openskilld.api.app import App
+from openskilld.api.reply import Failure, Reply
+from openskilld.api.request import Request
 from openskilld.api.router import ROUTES, route_module
-from openskilld.api.schemas import ERROR, REPLIES, TEXT, Schema
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
 
-_EVENTS = "Server-sent events: the current revision, then each change. The `data` of each is an `events` object."
-
-
-def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
-    return catalog.remember("openapi", _document)
+Schema = dict[str, Any]
+_EVENTS = "Server-sent events: the current revision, then each change. The `data` of each is a `ChangeEvent`."
+_TEXT = {"type": "string"}
 
 
-def _document() -> Reply:
-    paths = {}
-    for path, name in ROUTES.items():
-        route = route_module(path)
-        paths[path] = _path_item(path, name, route.__doc__ or "", getattr(route, "KEYS", {}))
-    # A stream has no place in the table, which also serves commands that run without a daemon.
-    paths["/v1/events"] = _path_item("/v1/events", "events", _EVENTS, {})
-    return Reply(
-        {
-            "openapi": "3.1.0",
-            "info": {"title": "openskilld", "version": __version__, "description": "HTTP on a Unix socket."},
-            "servers": [{"url": "http://localhost"}],
-            "paths": paths,
-            "components": {
-                "schemas": REPLIES | {"error": ERROR},
-                "parameters": {name: _parameter(name, key) for name, key in COMMON_KEYS.items()},
-            },
-        }
-    )
+class ChangeEvent(TypedDict):
+    revision: str
+    added: list[str]
+    changed: list[str]
+    removed: list[str]
 
 
-def _path_item(path: str, name: str, summary: str, keys: Mapping[str, Key]) -> dict[str, Any]:
+def answer(app: App, catalog: Catalog, request: Request) -> Reply[Schema]:
+    return _document()
+
+
+@functools.cache
+def _document() -> Reply[Schema]:
+    # A stream has no place in the table of routes, which also serves commands that run without a daemon.
+    routes: dict[str, tuple[str, Any, tuple[Any, ...]]] = {"/v1/events": (_EVENTS, Request, (ChangeEvent,))}
+    for path in ROUTES:
+        types = (module := route_module(path)).answer.__annotations__
+        [reply] = get_args(types["return"])
+        shapes = get_args(reply) if get_origin(reply) in (Union, UnionType) else (reply,)
+        routes[path] = (module.__doc__ or "", types["request"], shapes)
+    kinds = [Failure, *(kind for _, request, shapes in routes.values() for kind in (request, *shapes))]
+    schemas, named = msgspec.json.schema_components(kinds, ref_template="#/components/schemas/{name}")
+    schema_of = dict(zip(kinds, schemas, strict=True))
+    paths = {
+        path: _path_item(path, summary, named[request.__name__], {"anyOf": [schema_of[each] for each in shapes]})
+        for path, (summary, request, shapes) in routes.items()
+    }
+    info = {"title": "openskilld", "version": __version__, "description": "HTTP on a Unix socket."}
+    head = {"openapi": "3.1.0", "info": info, "servers": [{"url": "http://localhost"}]}
+    return Reply({**head, "paths": paths, "components": {"schemas": named}})
+
+
+def _path_item(path: str, summary: str, request: Schema, reply: Schema) -> Schema:
+    name, keys = ROUTES.get(path, "events"), request["properties"]
     in_path = [key for key in keys if f"{{{key}}}" in path]
-    own = {name: key for name, key in keys.items() if name not in in_path}
-    query = [_parameter(name, key) for name, key in own.items() if key.type != "object"]
-    query += [{"$ref": f"#/components/parameters/{name}"} for name in COMMON_KEYS if name not in own]
-    properties = {name: _schema(key) | {"description": key.about} for name, key in {**COMMON_KEYS, **own}.items()}
-    body = {"type": "object", "properties": properties, "additionalProperties": False}
-    shared = {"summary": " ".join(summary.split()), "responses": _responses(name)}
+    own = {key: schema for key, schema in keys.items() if key not in in_path}
+    body = request | {"properties": own, "required": [key for key in request["required"] if key in own]}
+    query = [
+        {"name": key, "in": "query", "required": key in body["required"], "schema": schema}
+        for key, schema in own.items()
+        if {"type": "object"} not in schema.get("anyOf", ())
+    ]
+    content = {"text/event-stream": {"schema": _TEXT}} if name == "events" else _json(reply)
+    content |= {"text/plain": {"schema": _TEXT}} if name == "prompt" else {}
+    responses = {
+        "200": {"description": "The answer", "headers": {"ETag": {"schema": _TEXT}}, "content": content},
+        "304": {"description": "The answer has the ETag given in If-None-Match"},
+        "default": {"description": "An error", "content": _json({"$ref": "#/components/schemas/Failure"})},
+    }
+    shared = {"summary": " ".join(summary.split()), "responses": responses}
     return {
-        "parameters": [_parameter(key, keys[key]) | {"in": "path", "required": True} for key in in_path],
+        "parameters": [{"name": key, "in": "path", "required": True, "schema": keys[key]} for key in in_path],
         "get": shared | {"operationId": f"get_{name}", "parameters": query},
         "post": shared | {"operationId": f"post_{name}", "requestBody": {"content": _json(body)}},
     }
 
 
-def _responses(name: str) -> dict[str, Any]:
-    responses = {"default": {"description": "An error", "content": _json(_reference("error"))}}
-    if name == "events":
-        return {"200": {"description": "A stream", "content": {"text/event-stream": {"schema": TEXT}}}} | responses
-    content = _json(_reference(name) if name in REPLIES else {"type": "object"})
-    if name == "prompt":
-        content["text/plain"] = {"schema": TEXT}
-    return {
-        "200": {"description": "The answer", "headers": {"ETag": {"schema": TEXT}}, "content": content},
-        "304": {"description": "The answer has the ETag given in If-None-Match"},
-    } | responses
-
-
-def _parameter(name: str, key: Key) -> dict[str, Any]:
-    return {"name": name, "in": "query", "description": key.about, "schema": _schema(key)}
-
-
-def _schema(key: Key) -> Schema:
-    return {"type": "array", "items": TEXT} if key.type == "array" else {"type": key.type}
-
-
-def _reference(name: str) -> Schema:
-    return {"$ref": f"#/components/schemas/{name}"}
-
-
-def _json(schema: Schema) -> dict[str, Any]:
+def _json(schema: Schema) -> Schema:
     return {"application/json": {"schema": schema}}

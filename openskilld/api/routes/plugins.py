@@ -1,13 +1,28 @@
 """Every plugin, with its hooks and its last failure."""
 
+from typing import Literal, TypedDict
+
+from openskilld.api.app import App
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
 
 
-def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
-    rows = [
+class PluginRow(TypedDict):
+    name: str
+    origin: str
+    hooks: list[str]
+    state: Literal["ok", "failed"]
+    error: str
+
+
+class PluginList(TypedDict):
+    plugins: list[PluginRow]
+    folder: str
+
+
+def answer(app: App, catalog: Catalog, request: Request) -> Reply[PluginList]:
+    rows: list[PluginRow] = [
         {
             "name": plugin.name,
             "origin": plugin.origin,
@@ -19,4 +34,4 @@ def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
         if hooks or plugin.error
     ]
     rows.sort(key=lambda row: (row["origin"] == "built-in", row["name"]))
-    return Reply({"plugins": rows, "folder": engine.places.plugins})
+    return Reply({"plugins": rows, "folder": app.places.plugins})

@@ -1,47 +1,67 @@
 """The skills block, fitted to the budget."""
 
-from openskilld.api.notices import catalog_notices, cut_notices, unusable_notices
+from collections.abc import Iterable
+from typing import Annotated
+
+from msgspec.structs import replace
+
+from openskilld.api.app import App
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
 from openskilld.api.rows import fitted
+from openskilld.base.notice import Notice, Noticed, noticed
+from openskilld.base.text import one_line
+from openskilld.base.validation import about, text
+from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
+from openskilld.features.notices import catalog_notices, cut_notices, unusable_notices
 from openskilld.pipeline.block import MOST_RELEVANT, build_block
-from openskilld.pipeline.verdict import Verdict
+from openskilld.pipeline.fit import Fitted
+from openskilld.pipeline.format import Format
 
 _SHORT_ENTRY = 30  # characters; ranking more skills than the budget could list would be wasted
 
 
-def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
-    budget, format = catalog.budget(request.get("budget")), catalog.format(request.get("format"))
-    query = request.get("query")
-
-    def reply() -> Reply:
-        if query:
-            relevant = _relevant(engine, catalog, query, budget)
-            block, omitted = build_block(catalog.ordered, format, budget, catalog.paths, relevant)
-        else:
-            block, omitted = fitted(catalog, request)
-        data = {
-            "text": block.text,
-            "revision": catalog.revision,
-            "budget": budget,
-            "full": block.full,
-            "shortened": block.shortened,
-            "named": block.named,
-            "omitted": omitted,
-            "notices": catalog_notices(catalog) + unusable_notices(catalog) + cut_notices(block, omitted, budget),
-        }
-        return Reply(data, block.text)
-
-    # A plugin can fail while the catalog stays the same, and the notices must then say so.
-    errors = (plugin.error for plugin in catalog.settings.plugins.failures())
-    return reply() if query else catalog.remember(("prompt", budget, format.name, *errors), reply)
+class PromptRequest(Request, frozen=True, kw_only=True):
+    search_tool: Annotated[str, text, about("The tool that finds skills left out, for a model with no shell")] = ""
 
 
-def _relevant(engine: Engine, catalog: Catalog, query: str, budget: int) -> list[Verdict]:
-    # A plain block needs no index, so it does not pay for loading one.
-    from openskilld.search.find import search
+class Block(Noticed):
+    text: str
+    revision: str
+    budget: int
+    full: list[str]
+    shortened: list[str]
+    named: list[str]
+    omitted: list[str]
 
-    matches = search(engine, catalog, query, MOST_RELEVANT + budget // _SHORT_ENTRY + catalog.counts["blocked"])
-    return [match.verdict for match in matches if match.verdict.listed]
+
+def answer(app: App, catalog: Catalog, request: PromptRequest) -> Reply[Block]:
+    budget, format = catalog.budget(request.budget), catalog.format(request.format)
+    if request.search_tool:
+        format = replace(format, search_hint=f"call {one_line(request.search_tool)}")
+    if not request.query:
+        return _plain(catalog, budget, format, catalog_notices(catalog))
+    most = MOST_RELEVANT + budget // _SHORT_ENTRY + catalog.counts["blocked"]
+    relevant = [match.verdict for match in app.search.search(catalog, request.query, most) if match.verdict.listed]
+    block, omitted = build_block(catalog.ordered, format, budget, catalog.paths, relevant)
+    return _reply(catalog, budget, block, omitted, catalog_notices(catalog))
+
+
+@per_catalog
+def _plain(catalog: Catalog, budget: int, format: Format, notices: tuple[Notice, ...]) -> Reply[Block]:
+    return _reply(catalog, budget, *fitted(catalog, budget, format), notices)
+
+
+def _reply(catalog: Catalog, budget: int, block: Fitted, omitted: list[str], notices: Iterable[Notice]) -> Reply[Block]:
+    data: Block = {
+        "text": block.text,
+        "revision": catalog.revision,
+        "budget": budget,
+        "full": block.full,
+        "shortened": block.shortened,
+        "named": block.named,
+        "omitted": omitted,
+        **noticed([*notices, *unusable_notices(catalog), *cut_notices(block, omitted, budget)]),
+    }
+    return Reply(data, block.text)

@@ -2,16 +2,18 @@
 
 import base64
 import os
-from typing import Any
+from typing import Annotated, Literal, TypedDict
 
-from openskilld.activation.access import model_skill, user_skill
-from openskilld.activation.activate import activate
-from openskilld.activation.bundle import Bundle
-from openskilld.activation.placeholders import join_arguments
+from openskilld.api.app import App
 from openskilld.api.reply import Reply
-from openskilld.api.request import Key, Request, boolean, text
+from openskilld.api.request import Request, SkillName
+from openskilld.base.validation import about, text
+from openskilld.engine.caller import boolean
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
+from openskilld.features.activation.access import model_skill, user_skill
+from openskilld.features.activation.activate import Activation, activate
+from openskilld.features.activation.bundle import Bundle
+from openskilld.features.activation.placeholders import join_arguments
 
 
 def _arguments(value: object) -> str:
@@ -24,25 +26,28 @@ def _file(value: object) -> str:
     return name
 
 
-KEYS = {
-    "name": Key("The skill's name, or its folder's", "string", text),
-    "args": Key("Arguments: one string as typed, or a list of words", "string", _arguments),
-    "file": Key("Give this bundled file instead of the instructions", "string", _file),
-    "by_user": Key("The user ran it as a slash command, so allow what `/v1/dispatch` allows", "boolean", boolean),
-}
+class SkillRequest(Request, frozen=True, kw_only=True):
+    name: SkillName
+    args: Annotated[str | list[str], _arguments, about("Arguments: one string as typed, or a list of words")] = ""
+    file: Annotated[str, _file, about("Give this bundled file instead of the instructions")] = ""
+    by_user: Annotated[bool, boolean, about("The user ran it, so allow what `/v1/dispatch` allows")] = False
 
 
-def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
-    name = request.require("name")
-    verdict = (request.get("by_user") and user_skill(catalog, name)) or model_skill(catalog, name)
-    if file := request.get("file"):
-        file = os.path.normpath(file)
-        return Reply({"name": verdict.name, "file": file, **_as_json(Bundle(verdict).read(file))})
-    return Reply(activate(catalog, verdict, request.get("args", "")))
+class BundledFile(TypedDict):
+    name: str
+    file: str
+    size: int
+    encoding: Literal["utf-8", "base64"]
+    content: str
 
 
-def _as_json(content: bytes) -> dict[str, Any]:
+def answer(app: App, catalog: Catalog, request: SkillRequest) -> Reply[Activation | BundledFile]:
+    verdict = (request.by_user and user_skill(catalog, request.name)) or model_skill(catalog, request.name)
+    if not request.file:
+        return Reply(activate(catalog, verdict, str(request.args)))
+    content = Bundle(verdict).read(file := os.path.normpath(request.file))
+    reply: BundledFile = {"name": verdict.name, "file": file, "size": len(content), "encoding": "utf-8", "content": ""}
     try:
-        return {"size": len(content), "encoding": "utf-8", "content": content.decode()}
+        return Reply({**reply, "content": content.decode()})
     except UnicodeDecodeError:
-        return {"size": len(content), "encoding": "base64", "content": base64.b64encode(content).decode()}
+        return Reply({**reply, "encoding": "base64", "content": base64.b64encode(content).decode()})

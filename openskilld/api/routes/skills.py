@@ -2,31 +2,32 @@
 
 from operator import attrgetter
 
-from openskilld.api.notices import catalog_notices
+from openskilld.api.app import App
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
-from openskilld.api.rows import appearances, fitted, skill_row
+from openskilld.api.rows import SkillRow, appearances, fitted, skill_row
+from openskilld.base.notice import Notice, Noticed, noticed
+from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
+from openskilld.features.notices import catalog_notices
+from openskilld.pipeline.format import Format
 
 
-def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
-    def reply() -> Reply:
-        appears, (block, _) = appearances(catalog, request), fitted(catalog, request)
-        verdicts = sorted((*catalog.winners.values(), *catalog.others), key=attrgetter("name"))
-        rows = [skill_row(verdict, appears) for verdict in verdicts]
-        for row in rows:
-            row["cost"] = block.costs.get(row["name"], 0) if row["appears"] else 0
-        return Reply(
-            {
-                "skills": rows,
-                "budget": catalog.budget(request.get("budget")),
-                "used": len(block.text),
-                "revision": catalog.revision,
-                "notices": catalog_notices(catalog),
-            }
-        )
+class SkillList(Noticed):
+    skills: list[SkillRow]
+    budget: int
+    used: int
+    revision: str
 
-    # A plugin can fail while the catalog stays the same, and `list` and `doctor` must then say so.
-    errors = catalog.settings.plugins.try_out()
-    return catalog.remember(("skills", request.get("budget"), request.get("format"), *errors), reply)
+
+def answer(app: App, catalog: Catalog, request: Request) -> Reply[SkillList]:
+    catalog.settings.plugins.try_out()  # so that `list` and `doctor` tell of a failure before it is met
+    return _reply(catalog, catalog.budget(request.budget), catalog.format(request.format), catalog_notices(catalog))
+
+
+@per_catalog
+def _reply(catalog: Catalog, budget: int, format: Format, notices: tuple[Notice, ...]) -> Reply[SkillList]:
+    appears, used = appearances(catalog, budget, format), len(fitted(catalog, budget, format)[0].text)
+    verdicts = sorted((*catalog.winners.values(), *catalog.others), key=attrgetter("name"))
+    rows = [skill_row(verdict, appears) for verdict in verdicts]
+    return Reply({"skills": rows, "budget": budget, "used": used, "revision": catalog.revision, **noticed(notices)})

@@ -1,24 +1,68 @@
 """Health and counters."""
 
+from typing import Literal, TypedDict
+
 from openskilld import __version__
-from openskilld.api.notices import catalog_notices
+from openskilld.api.app import App
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
+from openskilld.features.notices import catalog_notices
+from openskilld.pipeline.verdict import State
 
 
-def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
-    return Reply(
-        {
-            "running": engine.is_daemon,
-            "version": __version__,
-            "revision": catalog.revision,
-            "skills": catalog.counts,
-            "config": {"path": engine.places.config_file, "error": catalog.settings.config_error or None},
-            "data": engine.places.data,
-            "workspaces": len({view.caller.workspace for view in engine.views()} - {None}),
-            "notices": catalog_notices(catalog),
-            **{key: report() for key, report in engine.health.items()},
-        }
-    )
+class Unwatched(TypedDict):
+    path: str
+    cause: str
+    fix: str
+
+
+class Watching(TypedDict):
+    state: Literal["ok", "degraded"]
+    roots: int
+    overflows: int
+    unwatched: list[Unwatched]
+
+
+class DaemonStatus(TypedDict, total=False):
+    """The keys that are there only when a daemon answers."""
+
+    pid: int
+    socket: str
+    service: bool
+    uptime: int
+    watching: Watching
+    connections: dict[str, int]
+    requests: dict[str, int]
+    reloads: int
+    installing: list[str]
+
+
+class ConfigStatus(TypedDict):
+    path: str
+    error: str | None
+
+
+class Status(DaemonStatus):
+    running: bool
+    version: str
+    revision: str
+    skills: dict[State, int]
+    config: ConfigStatus
+    data: str
+    workspaces: int
+    notices: list[str]
+
+
+def answer(app: App, catalog: Catalog, request: Request) -> Reply[Status]:
+    status: Status = {
+        "running": app.daemon_status is not None,
+        "version": __version__,
+        "revision": catalog.revision,
+        "skills": catalog.counts,
+        "config": {"path": app.places.config_file, "error": catalog.settings.config_error or None},
+        "data": app.places.data,
+        "workspaces": len({view.caller.workspace for view in app.engine.views()} - {None}),
+        "notices": list(map(str, catalog_notices(catalog))),
+    }
+    return Reply({**status, **app.daemon_status()} if app.daemon_status else status)

@@ -1,67 +1,85 @@
-"""One skill's story: where it came from, what it shadows, what it lacks, where we looked and the fix."""
+"""One skill: where it came from, what it shadows, what it lacks, where we looked and the fix."""
 
-from typing import Any
+from typing import TypedDict
 
+from openskilld.api.app import App
 from openskilld.api.reply import Reply
-from openskilld.api.request import Key, Request, text
-from openskilld.api.rows import appearances, skill_row
+from openskilld.api.request import Request, SkillName
+from openskilld.api.rows import SkillRow, appearances, skill_row
+from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
-from openskilld.errors import OpenskilldError, nearest
+from openskilld.features.install.explain import InstallReport, explain_install
 from openskilld.pipeline.judge import config_key, configured_variables
-from openskilld.pipeline.verdict import Verdict
-
-KEYS = {"name": Key("The skill's name, or its folder's", "string", text)}
+from openskilld.pipeline.verdict import State, Verdict
 
 
-def answer(engine: Engine, catalog: Catalog, request: Request) -> Reply:
-    verdict = catalog.lookup(name := request.require("name"))
-    if verdict is None:
-        raise _not_found(catalog, name)
-    row = skill_row(verdict, appearances(catalog, request))
-    namesakes = [
+class WhyRequest(Request, frozen=True, kw_only=True):
+    name: SkillName
+
+
+class Namesake(TypedDict):
+    path: str
+    source: str
+    state: State
+    reason: str
+
+
+class SearchedRoot(TypedDict):
+    path: str
+    source: str
+    exists: bool
+
+
+class ExecAdditions(TypedDict):
+    """What `exec` adds. It reads the variables' values from the config itself, so they never travel."""
+
+    path: list[str]
+    variables: list[str]
+    config_key: str | None
+
+
+class Explanation(SkillRow):
+    shadows: list[Namesake]
+    invalid_namesakes: list[Namesake]
+    unchecked: list[str]
+    searched: list[SearchedRoot]
+    path_searched: list[str]
+    fix: str
+    install: InstallReport
+    exec: ExecAdditions
+
+
+def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation]:
+    if (verdict := catalog.lookup(request.name)) is None:
+        raise _not_found(catalog, request.name)
+    row = skill_row(verdict, appearances(catalog, catalog.budget(request.budget), catalog.format(request.format)))
+    namesakes: list[Namesake] = [
         {"path": other.file.path, "source": other.root.source, "state": other.state, "reason": other.reason}
         for other in catalog.others
         if other.name == verdict.name and other is not verdict
     ]
-    install = _install(catalog, verdict)
+    install, roots = explain_install(catalog, verdict), catalog.roots
     fixes = [install["fix"], *(lack.fix for lack in verdict.lacks if not lack.is_binary)] if install["fix"] else []
-    return Reply(
-        row
-        | {
-            "shadows": [other for other in namesakes if other["state"] == "shadowed"],
-            "invalid_namesakes": [other for other in namesakes if other["state"] == "invalid"],
-            "unchecked": sorted(verdict.skill.needs.other) if verdict.file.skill else [],
-            "searched": _searched(catalog),
-            "path_searched": list(catalog.machine.path) if verdict.lacks_binary else [],
-            "fix": "; ".join(filter(None, fixes)) or verdict.fix or _fix(verdict, row["appears"]),
-            "install": install,
-            "exec": _exec(catalog, verdict),
-        }
-    )
+    explanation: Explanation = {
+        **row,
+        "shadows": [other for other in namesakes if other["state"] == "shadowed"],
+        "invalid_namesakes": [other for other in namesakes if other["state"] == "invalid"],
+        "unchecked": sorted(verdict.skill.needs.other) if verdict.file.skill else [],
+        "searched": [{"path": r.path, "source": r.source, "exists": r in roots.present} for r in roots.searched[::-1]],
+        "path_searched": list(catalog.machine.path) if verdict.lacks_binary else [],
+        "fix": "; ".join(filter(None, fixes)) or verdict.fix or _fix(verdict, row["appears"]),
+        "install": install,
+        "exec": _exec(catalog, verdict),
+    }
+    return Reply(explanation)
 
 
-def _install(catalog: Catalog, verdict: Verdict) -> dict[str, Any]:
-    story = {"steps": [], "unusable": [], "installed": [], "fix": ""}
-    if verdict.has_recipes or verdict.lacks_binary:
-        from openskilld.install.story import install_story
-
-        return story | install_story(catalog, verdict)
-    return story
-
-
-def _exec(catalog: Catalog, verdict: Verdict) -> dict[str, Any]:
-    """What `exec` adds. It reads the variables' values from the config itself, so they never travel."""
+def _exec(catalog: Catalog, verdict: Verdict) -> ExecAdditions:
     if not verdict.through_exec:
         return {"path": [], "variables": [], "config_key": None}
     whose = (catalog.settings.config, verdict.name, verdict.skill, verdict.root)
     variables = list(configured_variables(*whose))
     return {"path": list(verdict.tools), "variables": variables, "config_key": config_key(*whose)}
-
-
-def _searched(catalog: Catalog) -> list[dict[str, Any]]:
-    roots = catalog.roots
-    return [{"path": r.path, "source": r.source, "exists": r in roots.present} for r in reversed(roots.searched)]
 
 
 def _fix(verdict: Verdict, appears: str | None) -> str:

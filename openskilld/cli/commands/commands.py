@@ -7,7 +7,7 @@ from openskilld.cli.reading import reading_arguments, report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from openskilld.api.routes.commands import CommandList
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +18,6 @@ def run(args: argparse.Namespace) -> int:
     return report(args, "/v1/commands", _show)
 
 
-def _show(reply: dict[str, Any]) -> None:
+def _show(reply: CommandList) -> None:
     rows = [(f"/{each['name']}", each["argument_hint"], each["description"]) for each in reply["commands"]]
     print_table(("command", "arguments", "description"), rows)

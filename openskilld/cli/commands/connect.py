@@ -1,12 +1,12 @@
 import argparse
 import os
 
-from openskilld.agents.agent import Agent, find_agent
-from openskilld.agents.connect import Change, connect
+from openskilld.base.places import Places
 from openskilld.cli.output import notify, safe
 from openskilld.client.wire import Connection, Unreachable
-from openskilld.plugin.registry import Plugins
-from openskilld.settings.places import Places
+from openskilld.features.agents.agent import Agent, find_agent
+from openskilld.features.agents.connect import FileEdit, connect
+from openskilld.features.builtins import load_plugins
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,11 +36,11 @@ def run(args: argparse.Namespace) -> int:
 def chosen_agent(args: argparse.Namespace) -> tuple[Places, Agent, str]:
     """With the agent's settings folder. It reads no config, so that a broken one cannot stop `disconnect`."""
     places = Places.of_user()
-    agent = find_agent(Plugins.load(places.plugins), args.agent)
+    agent = find_agent(load_plugins(places), args.agent)
     return places, agent, agent.folder(places.home, os.environ)
 
 
-def print_changes(changes: list[Change], dry_run: bool) -> None:
+def print_changes(changes: list[FileEdit], dry_run: bool) -> None:
     for change in changes:
         verb = "Created" if change.before is None else "Removed" if change.after is None else "Changed"
         for line in change.diff() if dry_run else [f"{verb} {change.path}"]:

@@ -1,7 +1,7 @@
 import argparse
 
-from openskilld.agents.connect import disconnect
 from openskilld.cli.commands import connect
+from openskilld.features.agents.connect import disconnect
 
 arguments = connect.arguments
 

@@ -8,7 +8,7 @@ from openskilld.cli.reading import reading_arguments, report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from openskilld.api.routes.dispatch import Outcome
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,5 +20,5 @@ def run(args: argparse.Namespace) -> int:
     return report(args, "/v1/dispatch", _show, text=" ".join(args.text))
 
 
-def _show(outcome: dict[str, Any]) -> None:
+def _show(outcome: Outcome) -> None:
     print_text(json.dumps(outcome["tool_call"]) if outcome["kind"] == "tool" else outcome["text"])

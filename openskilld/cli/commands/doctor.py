@@ -1,6 +1,8 @@
 import argparse
 import json
 
+from msgspec.structs import asdict
+
 from openskilld.cli.output import notify, print_fields
 from openskilld.cli.reading import caller_keys, reading_arguments
 
@@ -11,13 +13,12 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from dataclasses import asdict
 
-    from openskilld.doctor.daemon import check_daemon
-    from openskilld.doctor.environment import check_connections, check_environment
-    from openskilld.doctor.skills import check_config, check_skills
-    from openskilld.service.recording import capture, record
-    from openskilld.settings.places import Places
+    from openskilld.base.places import Places
+    from openskilld.cli.doctor.daemon import check_daemon
+    from openskilld.cli.doctor.environment import check_connections, check_environment
+    from openskilld.cli.doctor.skills import check_config, check_skills
+    from openskilld.daemon.service.recording import capture, record
 
     places = Places.of_user()
     if args.fix:

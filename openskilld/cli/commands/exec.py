@@ -2,10 +2,10 @@ import argparse
 import os
 import signal
 
+from openskilld.base.errors import bad_request
 from openskilld.cli.output import notify
 from openskilld.cli.reading import caller_arguments, caller_keys
 from openskilld.client.session import Session
-from openskilld.errors import bad_request
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,8 +47,8 @@ def _command(args: argparse.Namespace) -> list[str]:
 def _values(config_key: str, names: list[str]) -> dict[str, str]:
     if not names:
         return {}
+    from openskilld.base.places import Places
     from openskilld.settings.config import SkillConfig, load_config
-    from openskilld.settings.places import Places
 
     own = load_config(Places.of_user()).skills.get(config_key, SkillConfig())
     return {name: own.env.get(name, own.api_key) for name in names}

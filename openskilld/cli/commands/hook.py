@@ -6,10 +6,10 @@ import os
 import signal
 import sys
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.cli.output import notify
 from openskilld.cli.reading import folder
 from openskilld.client.session import Session, own_environment
-from openskilld.errors import OpenskilldError
 
 DAEMON_SECONDS = 3  # then it answers by itself
 TOTAL_SECONDS = 8

@@ -1,20 +1,19 @@
 import argparse
 
+from openskilld.api.app import App
+from openskilld.base.text import counted
 from openskilld.cli.approval import confirm, show_progress
 from openskilld.cli.output import notify, safe
 from openskilld.cli.reading import workspace_argument
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
-from openskilld.install.by_hand import adopt
-from openskilld.install.consent import approve
-from openskilld.install.ledger import log_path
-from openskilld.install.perform import Attempt
-from openskilld.install.plan import MAX_UNASKED, Need, Step, by_recipe, plan
-from openskilld.install.store import is_claimed
-from openskilld.install.story import install_command, install_story, next_move
+from openskilld.features.install.explain import explain_install, install_command, next_move
+from openskilld.features.install.operations import Installation
+from openskilld.features.install.perform import Attempt
+from openskilld.features.install.plan import InstallNeed, Step
+from openskilld.features.install.record import log_path
+from openskilld.features.install.store import is_claimed
 from openskilld.pipeline.verdict import Verdict
-from openskilld.text import counted
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,33 +24,21 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    engine, caller = Engine(), Caller(args.workspace)
-    catalog = engine.catalog(caller)
-    named, needs = list(dict.fromkeys(map(catalog.find, args.names))), plan(catalog)
-    chosen = [needs[verdict.name] for verdict in named if verdict.name in needs] if named else list(needs.values())
-    held = ("needs_trust",) if named else ("needs_trust", "removed")
-    steps = [step for need in chosen for step in need.steps if step.state not in held]
-    attempts = [Attempt(catalog, each, by_hand=True, echo=show_progress) for each in by_recipe(steps).values()]
-    _show_plan(attempts, chosen, held)
+    installation = Installation(App().engine, Caller(args.workspace), args.names, show_progress)
+    _show_plan(installation.attempts, installation.needs, installation.held_states)
     if args.dry_run:
-        for verdict in named:
-            if verdict.name not in needs:
-                _report(catalog, verdict)
+        for verdict in installation.named:
+            if all(need.verdict is not verdict for need in installation.needs):
+                _report(installation.catalog, verdict)
         return 0
-    if not args.yes and (len(attempts) > MAX_UNASKED or not all(step.inert and step.approved for step in steps)):
-        confirm(f"Run {counted(len(attempts), 'install')}?")
-    approve(engine.places, [(step.verdict.root, step.recipe) for step in steps], caller.workspace)
-    succeeded = [_run(attempt) for attempt in attempts]
-    catalog = engine.catalog(caller)
-    asked_for = dict.fromkeys(verdict.name for verdict in named or [step.verdict for step in steps])
-    verdicts = [catalog.find(name) for name in asked_for]
-    for verdict in verdicts:
-        adopt(engine.places, verdict)
-    complete = [_report(catalog, verdict) for verdict in verdicts]
-    return 0 if all(succeeded) and (all(complete) or not named) else 1
+    if installation.needs_approval and not args.yes:
+        confirm(f"Run {counted(len(installation.attempts), 'install')}?")
+    succeeded, verdicts = installation.run(_run)
+    complete = [_report(installation.catalog, verdict) for verdict in verdicts]
+    return 0 if succeeded and (all(complete) or not args.names) else 1
 
 
-def _show_plan(attempts: list[Attempt], needs: list[Need], held: tuple[str, ...]) -> None:
+def _show_plan(attempts: list[Attempt], needs: list[InstallNeed], held: tuple[str, ...]) -> None:
     lines = []
     for attempt in attempts:
         lines += [_heading(attempt.steps[0], ", ".join(step.verdict.name for step in attempt.steps))]
@@ -87,6 +74,6 @@ def _report(catalog: Catalog, verdict: Verdict) -> bool:
     if verdict.state == "ready":
         print(safe(f"{verdict.name} is ready. {verdict.exec_note}".rstrip()))
         return True
-    fix = install_story(catalog, verdict).get("fix") or verdict.fix
+    fix = explain_install(catalog, verdict)["fix"] or verdict.fix
     notify(f"{verdict.name} is {verdict.state}: {verdict.reason}." + (f" Fix: {fix}." if fix else ""))
     return verdict.state == "blocked" and not any(lack.is_binary or lack.kind == "os" for lack in verdict.lacks)

@@ -4,13 +4,13 @@ import os
 import sys
 from collections import Counter
 
-from openskilld.authoring.finding import RULES
-from openskilld.authoring.lint import lint
+from openskilld.base.errors import bad_request, nearest
+from openskilld.base.places import Places
+from openskilld.base.text import counted
 from openskilld.cli.output import notify, safe
-from openskilld.errors import bad_request, nearest
-from openskilld.plugin.registry import Plugins
-from openskilld.settings.places import Places
-from openskilld.text import counted
+from openskilld.features.authoring.finding import RULES
+from openskilld.features.authoring.lint import lint
+from openskilld.features.builtins import load_plugins
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> int:
     ignored = set(args.ignore.replace(",", " ").split())
     for rule in ignored.difference(RULES):
         raise bad_request(f"There is no rule {rule!r}.{nearest(rule, RULES)} Known: {', '.join(RULES)}.")
-    plugins = Plugins.load(Places.of_user().plugins)  # their installers make recipes runnable
+    plugins = load_plugins(Places.of_user())  # their installers make recipes runnable
     files = {path: (_as_given(path, top), findings) for top in args.paths for path, findings in lint(top, plugins)}
     rows = [
         {"path": path, **finding._asdict()}

@@ -2,12 +2,12 @@ import argparse
 import os
 import shlex
 
-from openskilld.authoring.scaffold import scaffold
+from openskilld.api.app import App
+from openskilld.base.errors import bad_request
 from openskilld.cli.output import notify, safe
 from openskilld.cli.reading import workspace_argument
 from openskilld.engine.caller import Caller
-from openskilld.engine.engine import Engine
-from openskilld.errors import bad_request
+from openskilld.features.authoring.scaffold import scaffold
 from openskilld.settings.trust import find_project
 
 
@@ -21,7 +21,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if not os.path.isdir(args.workspace):
         raise bad_request(f"`--workspace` must be a folder that exists, and {args.workspace!r} is not one.")
-    engine = Engine()
+    engine = App().engine
     namesake = engine.catalog(Caller(args.workspace)).winners.get(args.name)
     top = find_project(args.workspace, engine.places.home).top if args.project else engine.places.home
     path = scaffold(os.path.join(top, ".agents/skills"), args.name, args.description)

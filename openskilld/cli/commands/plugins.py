@@ -1,8 +1,13 @@
+from __future__ import annotations
+
 import argparse
-from typing import Any
 
 from openskilld.cli.output import notify, print_table
 from openskilld.cli.reading import reading_arguments, report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from openskilld.api.routes.plugins import PluginList
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
     return report(args, "/v1/plugins", lambda reply: _show(reply, args.all))
 
 
-def _show(reply: dict[str, Any], built_in_too: bool) -> None:
+def _show(reply: PluginList, built_in_too: bool) -> None:
     plugins = [each for each in reply["plugins"] if built_in_too or each["origin"] != "built-in" or each["error"]]
     rows = [(p["name"], p["state"], p["origin"], p["error"] or ", ".join(p["hooks"])) for p in plugins]
     print_table(("name", "state", "from", "hooks or error"), rows)

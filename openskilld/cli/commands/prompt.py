@@ -1,7 +1,7 @@
 import argparse
 
+from openskilld.base.errors import bad_request
 from openskilld.cli.reading import block_arguments, caller_keys, folder, reading_arguments, report
-from openskilld.errors import bad_request
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -8,7 +8,7 @@ from openskilld.cli.reading import reading_arguments, report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from openskilld.api.routes.search import SearchResult, SearchResults
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    def show(reply: dict[str, Any]) -> None:
+    def show(reply: SearchResults) -> None:
         rows = [(each["name"], each["state"], each["path"], _details(each)) for each in reply["results"]]
         print_table(("name", "state", "path", "description"), rows)
         if not rows and not args.suggest:
@@ -29,6 +29,6 @@ def run(args: argparse.Namespace) -> int:
     return report(args, "/v1/search", show, query=query, limit=args.limit, suggest=args.suggest)
 
 
-def _details(result: dict[str, Any]) -> str:
+def _details(result: SearchResult) -> str:
     lacks = "; ".join(filter(None, (result["reason"], result["fix"])))
     return " ".join(filter(None, (lacks and f"[{lacks}]", result["description"], result["note"])))

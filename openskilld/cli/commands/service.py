@@ -1,9 +1,9 @@
 import argparse
 import sys
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
-from openskilld.errors import OpenskilldError
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,7 +15,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if sys.platform != "linux":
         raise OpenskilldError("no_systemd", "systemd needs Linux. Have your supervisor run `openskilld serve`.", 500)
-    from openskilld.service.installation import install, uninstall
+    from openskilld.daemon.service.installation import install, uninstall
 
     for line in (install if args.action == "install" else uninstall)(args.system, args.unit_dir):
         print(safe(line), flush=True)

@@ -2,8 +2,8 @@ import argparse
 import os
 import sys
 
+from openskilld.base.errors import bad_request
 from openskilld.cli.completion import candidates
-from openskilld.errors import bad_request
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,10 +16,10 @@ def run(args: argparse.Namespace) -> int:
         for word, about in candidates(sys.stdin.read().splitlines() or [""]):
             print(f"{word}\t{about}")
         return 0
+    from openskilld.base.executable import own_command
+    from openskilld.base.places import Places
     from openskilld.cli.shell_script import SHELLS, shell_script
-    from openskilld.executable import own_command
-    from openskilld.install.tools import shell_folder
-    from openskilld.settings.places import Places
+    from openskilld.pipeline.tools import shell_folder
 
     shell = args.shell or _detected()
     if shell not in SHELLS:

@@ -5,13 +5,13 @@ import binascii
 import re
 import sys
 
+from openskilld.base.errors import bad_request
 from openskilld.cli.output import safe
 from openskilld.cli.reading import reading_arguments, report
-from openskilld.errors import bad_request
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from openskilld.api.routes.skill import BundledFile
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,7 +36,7 @@ def print_text(text: str) -> None:
     print(re.sub(r"[^\t\n]+", lambda run: safe(run[0]), text.removesuffix("\n")))
 
 
-def _print_file(file: dict[str, Any]) -> None:
+def _print_file(file: BundledFile) -> None:
     content = binascii.a2b_base64(file["content"]) if file["encoding"] == "base64" else file["content"].encode()
     if sys.stdout.isatty():
         print_text(content.decode(errors="backslashreplace").replace("\r\n", "\n"))

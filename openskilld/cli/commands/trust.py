@@ -1,11 +1,11 @@
 import argparse
 import time
 
+from openskilld.api.app import App
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
 from openskilld.engine.caller import Caller
-from openskilld.engine.engine import Engine
-from openskilld.install.consent import approve_present
+from openskilld.features.install.consent import approve_present
 from openskilld.settings import trust
 
 
@@ -16,7 +16,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    engine = Engine()
+    engine = App().engine
     engine.settings.get(time.monotonic())  # a broken config stops us before anything is granted
     project = trust.grant(engine.places, args.folder)
     print(f"Trusted {safe(project.top)}")

@@ -1,15 +1,15 @@
 import argparse
 import shlex
 
+from openskilld.api.app import App
+from openskilld.base.errors import OpenskilldError
 from openskilld.cli.approval import confirm, show_progress
 from openskilld.cli.output import safe
 from openskilld.cli.reading import workspace_argument
 from openskilld.engine.caller import Caller
-from openskilld.engine.engine import Engine
-from openskilld.errors import OpenskilldError
-from openskilld.install.by_hand import installs_of, removal_command, remove
-from openskilld.install.installer import InstallFailed
-from openskilld.install.story import install_command
+from openskilld.features.install.by_hand import installs_of, removal_command, remove
+from openskilld.features.install.explain import install_command
+from openskilld.features.install.installer import InstallFailed
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    catalog = Engine().catalog(Caller(args.workspace))
+    catalog = App().engine.catalog(Caller(args.workspace))
     installs = installs_of(catalog, args.name)
     if not installs:
         print(safe(f"Nothing is installed for {catalog.find(args.name).name}."))

@@ -1,10 +1,10 @@
 import argparse
 
+from openskilld.base.places import Places
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
-from openskilld.install.consent import withdraw
+from openskilld.features.install.consent import withdraw
 from openskilld.settings import trust
-from openskilld.settings.places import Places
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,18 +1,20 @@
 import argparse
 import json
-from dataclasses import asdict
 from typing import Any
 
+from msgspec.structs import asdict
+
+from openskilld.base.places import Places
+from openskilld.base.records import timestamp
+from openskilld.base.text import without_credentials
+from openskilld.cli.git_output import as_typed, open_sources, print_update
 from openskilld.cli.output import notify, print_table
-from openskilld.settings.places import Places
-from openskilld.settings.records import timestamp
-from openskilld.team.commandline import as_typed, open_ledger, print_update
-from openskilld.team.git import FetchFailed
-from openskilld.team.ledger import Ledger
-from openskilld.team.source import Source
-from openskilld.team.store import Store
-from openskilld.team.sync import discard, sync
-from openskilld.text import without_credentials
+from openskilld.features.git.operations import update_source
+from openskilld.features.git.repository import FetchFailed
+from openskilld.features.git.source import Source
+from openskilld.features.git.sources import GitSources
+from openskilld.features.git.store import Store
+from openskilld.features.git.sync import discard
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,13 +26,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     places = Places.of_user()
-    ledger = open_ledger(places)
-    named = [source for word in args.sources for source in ledger.matching(as_typed(word))]
+    sources = open_sources(places)
+    named = [source for word in args.sources for source in sources.matching(as_typed(word))]
     rows = []
-    for source in dict.fromkeys(named or ledger.sources):
+    for source in dict.fromkeys(named or sources.sources):
         store = Store(places, source.name)
-        outcome = {} if args.list else _update(source, store, ledger, args)
-        rows.append(_row(source, store, ledger) | outcome)
+        outcome = {} if args.list else _update(source, places, sources, args)
+        rows.append(_row(source, store, sources) | outcome)
     if args.json:
         print(json.dumps({"sources": rows}, ensure_ascii=False))
     elif args.list:
@@ -42,16 +44,16 @@ def run(args: argparse.Namespace) -> int:
     failed = any(row["error"] for row in rows)
     if named:
         return int(failed)
-    for name in ledger.abandoned():
-        discard(name, places, ledger)
-    return int(failed or bool(ledger.problems))
+    for name in sources.abandoned():
+        discard(name, places, sources)
+    return int(failed or bool(sources.problems))
 
 
-def _update(source: Source, store: Store, ledger: Ledger, args: argparse.Namespace) -> dict[str, Any]:
+def _update(source: Source, places: Places, sources: GitSources, args: argparse.Namespace) -> dict[str, Any]:
     try:
-        update = sync(source, store, ledger)
+        update = update_source(source, places, sources)
     except FetchFailed as error:
-        ledger.note_failure(source, error.message)
+        store = Store(places, source.name)
         kept = f" The copy at {store.commit[:12]} stays in use." if store.commit else ""
         notify(f"Cannot update {source.origin}: {error.message}.{kept} Try `openskilld update {source.name}` again.")
         return {"error": error.message}
@@ -60,8 +62,8 @@ def _update(source: Source, store: Store, ledger: Ledger, args: argparse.Namespa
     return asdict(update)
 
 
-def _row(source: Source, store: Store, ledger: Ledger) -> dict[str, Any]:
-    fetch = ledger.last_fetch(source)
+def _row(source: Source, store: Store, sources: GitSources) -> dict[str, Any]:
+    fetch = sources.last_fetch(source)
     return {
         "name": source.name,
         "url": without_credentials(source.url),

@@ -1,8 +1,14 @@
+from __future__ import annotations
+
 import argparse
-from typing import Any
 
 from openskilld.cli.output import print_fields
 from openskilld.cli.reading import block_arguments, reading_arguments, report
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from openskilld.api.routes.why import Explanation
+    from openskilld.features.install.explain import StepReport
 
 _APPEARANCES = {
     "full": "with its whole description",
@@ -22,15 +28,15 @@ def run(args: argparse.Namespace) -> int:
     return report(args, "/v1/why", _show, name=args.name, budget=args.budget, format=args.format)
 
 
-def _step(step: dict[str, Any]) -> str:
+def _step(step: StepReport) -> str:
     retry = f"; next try at {step['retry_at']}" if step["retry_at"] else ""
     return f"{step['recipe']}: {step['state'].replace('_', ' ')}" + (
         f" ({step['reason']}{retry})" if step["reason"] else ""
     )
 
 
-def _show(skill: dict[str, Any]) -> None:
-    in_block = _APPEARANCES.get(skill["appears"], "no: manual only" if skill["manual_only"] else "no")
+def _show(skill: Explanation) -> None:
+    in_block = _APPEARANCES.get(skill["appears"] or "", "no: manual only" if skill["manual_only"] else "no")
     searched = [f"{r['path']} ({r['source']}{'' if r['exists'] else ', absent'})" for r in skill["searched"]]
     install = skill["install"]
     print_fields(
@@ -40,7 +46,7 @@ def _show(skill: dict[str, Any]) -> None:
             ("Reason", skill["reason"]),
             ("Fix", skill["fix"]),
             ("Install", [_step(step) for step in install["steps"]]),
-            ("Log", [line for step in install["steps"] for line in (*step["log"], step["log_file"])]),
+            ("Log", [line for step in install["steps"] for line in (*step["log"], step["log_file"] or "")]),
             ("Cannot run", [f"{each['recipe']}: {each['reason']}" for each in install["unusable"]]),
             ("Installed", [f"{each['recipe']} {each['version']}, at {each['at']}" for each in install["installed"]]),
             ("Private tools", skill["exec"]["path"]),

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, text, places, stamps, validation and stored records."""

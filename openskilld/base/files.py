@@ -1,0 +1,45 @@
+"""Writes files so that no reader sees half of one, and keeps writers out of each other's way."""
+
+import contextlib
+import fcntl
+import glob
+import os
+from collections.abc import Iterator
+
+
+def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
+    """Readers see the old file or the new one, even after a kill or on a full disk. A link stays a link."""
+    path = os.path.realpath(path)
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    draft = _draft(path, os.urandom(4).hex())
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
+            file.write(content)
+            file.flush()
+            os.fchmod(file.fileno(), mode)
+            os.fsync(file.fileno())
+        os.replace(draft, path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            os.unlink(draft)
+        raise OSError(error.errno, error.strerror, path) from error
+
+
+def remove_drafts(path: str) -> None:
+    """Deletes what killed writers of `path` left behind. Call it under their lock."""
+    for draft in glob.glob(_draft(glob.escape(os.path.realpath(path)), "*")):
+        os.unlink(draft)
+
+
+def _draft(path: str, mark: str) -> str:
+    folder, name = os.path.split(path)
+    return os.path.join(folder, f".{name}.{mark}.tmp")
+
+
+@contextlib.contextmanager
+def locked(lock_file: str) -> Iterator[None]:
+    """Excludes other threads and processes. The kernel lets go when the holder dies."""
+    os.makedirs(os.path.dirname(lock_file), mode=0o700, exist_ok=True)
+    with open(os.open(lock_file, os.O_RDWR | os.O_CREAT, 0o600), "rb") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield

@@ -1,0 +1,64 @@
+"""Checks of the config and of the skills that it leads to."""
+
+import contextlib
+import difflib
+import os
+from collections.abc import Iterator, Mapping
+
+from openskilld.base.errors import OpenskilldError
+from openskilld.base.places import Places
+from openskilld.base.text import counted, some_of
+from openskilld.cli.doctor.check import Check
+from openskilld.client.session import Session
+from openskilld.settings.config import load_config
+
+_SHOWN = 20
+
+
+def check_config(places: Places) -> Iterator[Check]:
+    try:
+        load_config(places)
+    except OpenskilldError as error:
+        yield Check("config", "error", error.message)
+        return
+    exists = os.path.exists(places.config_file)
+    yield Check("config", "ok", places.config_file if exists else f"defaults; there is no {places.config_file}")
+
+
+def check_skills(keys: Mapping[str, object]) -> Iterator[Check]:
+    try:
+        reply = Session().ask("/v1/skills", keys)
+    except OpenskilldError as error:
+        if error.status == 400:
+            raise
+        cause = "the config is broken" if error.code == "bad_config" else error.message
+        yield Check("skills", "error", f"not checked: {cause}")
+        return
+    ready, blocked, invalid = (
+        [s for s in reply["skills"] if s["state"] == state] for state in ("ready", "blocked", "invalid")
+    )
+    yield Check("skills", "ok", f"{counted(len(ready), 'skill')} ready")
+    if blocked:
+        names = some_of([skill["name"] for skill in blocked], 5)
+        yield Check("skills", "ok", f"{len(blocked):,} blocked by a gate: {names}; `openskilld why NAME` says which")
+    for skill in invalid[:_SHOWN]:
+        yield Check(
+            "skills", "warning", f"invalid: {skill['reason']}", "mend the file; it loads as soon as it is saved"
+        )
+    if more := len(invalid[_SHOWN:]):
+        yield Check("skills", "warning", f"{more:,} more are invalid", "see `openskilld list`")
+    yield from _misspelt_names({skill["name"] for skill in reply["skills"]})
+    # Each notice carries its own next step.
+    yield from (Check("notices", "warning", notice) for notice in reply["notices"])
+
+
+def _misspelt_names(found: set[str]) -> Iterator[Check]:
+    """A name that no skill has may belong to another workspace, so only a near miss is reported."""
+    with contextlib.suppress(OpenskilldError):  # `check_config` reports a broken config
+        config = load_config(Places.of_user())
+        listed = (name for profile in config.profiles.values() for name in (*profile.deny, *(profile.allow or ())))
+        for name in sorted({*config.skills, *listed} - found)[:_SHOWN]:
+            if meant := difflib.get_close_matches(name, found, n=1, cutoff=0.85):
+                yield Check(
+                    "config", "warning", f"no skill here is named {name}", f"if you meant {meant[0]}, correct it"
+                )

@@ -1,0 +1,138 @@
+"""Finds the skill files below one root."""
+
+import os
+from collections import deque
+from collections.abc import Mapping
+from operator import attrgetter
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from openskilld.base.places import within
+from openskilld.base.stamps import UNSETTLED, stamp_at
+from openskilld.discovery.file import SkillFile, describe, is_passing, read_skill_file
+from openskilld.discovery.root import Root
+
+MAX_LEVELS = 6
+MAX_FOLDERS = 20_000  # that are not skills themselves
+MAX_SKILLS = 200_000
+
+DEPENDENCY_FOLDERS = frozenset(
+    ("node_modules", "bower_components", "venv", "site-packages", "dist-packages", "__pycache__")
+)
+
+
+class Found(NamedTuple):
+    file: SkillFile
+    location: str  # the file's own place in its real folder, which may be a link
+
+
+class _Folder(NamedTuple):
+    path: str
+    real: str
+    name: str
+    level: int
+
+
+class Walk(Struct):
+    """`stamps` covers each file found and each folder that could gain one."""
+
+    root: Root
+    real_path: str
+    earlier: Mapping[str, Found]
+    unchanged: Mapping[str, int]  # stamps that a check has just confirmed
+    found: dict[str, Found] = {}
+    stamps: dict[str, int] = {}
+    warnings: list[str] = []
+    _folders: deque[_Folder] = field(default_factory=deque)
+    _links: deque[_Folder] = field(default_factory=deque)
+
+    def run(self) -> "Walk":
+        top = _Folder(self.root.path, self.real_path, os.path.basename(self.root.path), 0)
+        self._links.append(top)
+        seen: set[str] = set()
+        listed = 0
+        # Links wait until last, so that a folder reached twice is known by its own path.
+        while self._folders or self._links:
+            linked = not self._folders
+            folder = (self._links if linked else self._folders).popleft()
+            if folder.real in seen:
+                continue
+            if linked and not self.root.holds(folder.real):
+                self._refuse(folder.path, folder.name, self.root.refusal())
+                continue
+            if listed >= MAX_FOLDERS or len(self.found) >= MAX_SKILLS:
+                limits = f"{MAX_FOLDERS:,} folders or {MAX_SKILLS:,} skills"
+                self._refuse(self.root.path, top.name, f"the walk stopped at the limit of {limits} in one root")
+                break
+            seen.add(folder.real)
+            if self.root.commands or not self._take(folder, "SKILL.md", folder.name) or _is_skills_folder(folder):
+                listed += 1
+                self._list(folder)
+        return self
+
+    def _take(self, folder: _Folder, file_name: str, name: str) -> bool:
+        path, location = f"{folder.path}/{file_name}", f"{folder.real}/{file_name}"
+        earlier = self.earlier.get(path)
+        if earlier and path in self.unchanged and earlier.location == earlier.file.real_path == location:
+            self.found[path], self.stamps[path] = earlier, self.unchanged[path]
+            return True
+        location = path if path == location else location
+        read = read_skill_file(self.root, path, location, name, earlier.file if earlier else None)
+        if read:
+            self.found[path], self.stamps[path] = Found(read[0], location), read[1]
+        return read is not None
+
+    def _list(self, folder: _Folder) -> None:
+        # All is read by its real path, so that a link swapped during the walk cannot mix two versions.
+        self.stamps[folder.path] = stamp_at(folder.real)
+        try:
+            with os.scandir(folder.real) as listing:
+                entries = sorted(listing, key=attrgetter("name"))
+        except FileNotFoundError:
+            return
+        except OSError as error:
+            self._refuse(folder.path, folder.name, describe(error))
+            if is_passing(error):
+                self.stamps[folder.path] = UNSETTLED
+            return
+        if not self.root.commands and f"{folder.path}/SKILL.md" not in self.found:
+            spelt = next((e.name for e in entries if len(e.name) == 8 and e.name.lower() == "skill.md"), None)
+            if spelt and self._take(folder, spelt, folder.name) and not _is_skills_folder(folder):
+                return
+        if folder.level and folder.name in DEPENDENCY_FOLDERS:
+            return
+        for entry in entries:
+            if not entry.name.startswith("."):
+                self._consider(folder, entry)
+
+    def _consider(self, folder: _Folder, entry: os.DirEntry[str]) -> None:
+        name, path = entry.name, f"{folder.path}/{entry.name}"
+        if self.root.commands and name.endswith(".md") and not entry.is_dir(follow_symlinks=False):
+            self._take(folder, name, path[len(self.root.path) + 1 : -3].replace("/", ":"))
+        elif entry.is_dir(follow_symlinks=False):
+            self._queue(self._folders, _Folder(path, entry.path, name, folder.level + 1))
+        elif entry.is_symlink() and name.lower() != "skill.md":
+            self.stamps[path] = stamp_at(entry.path)
+            real = os.path.realpath(entry.path)
+            if not os.path.exists(real):
+                self._refuse(path, name, describe(FileNotFoundError(2, "")))
+            elif os.path.isdir(real) and not within(folder.real, real):
+                self._queue(self._links, _Folder(path, real, name, folder.level + 1))
+
+    def _queue(self, queue: deque[_Folder], folder: _Folder) -> None:
+        if folder.level <= MAX_LEVELS:
+            queue.append(folder)
+        elif not self.warnings:
+            self.warnings.append(f"{folder.path} is not searched: skills may lie at most {MAX_LEVELS} levels deep")
+
+    def _refuse(self, path: str, name: str, problem: str) -> None:
+        earlier = self.earlier.get(path)
+        same = earlier is not None and earlier.file.problem == problem
+        self.found[path] = earlier if earlier and same else Found(SkillFile(path, path, name, problem=problem), "")
+        self.stamps.setdefault(path, stamp_at(path))
+
+
+def _is_skills_folder(folder: _Folder) -> bool:
+    """A root may be one skill, but a stray SKILL.md in a `skills` folder must not hide all the others."""
+    return folder.level == 0 and folder.name == "skills"

@@ -1,0 +1,67 @@
+"""All that the user has set up (config, trust, login record and plugins), kept current."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from msgspec import Struct
+
+from openskilld.base.errors import OpenskilldError
+from openskilld.base.places import Places
+from openskilld.base.stamps import Disk, Fresh
+from openskilld.hooks.files import PluginFiles, read_plugin_files
+from openskilld.hooks.registry import BuiltIn, Plugins
+from openskilld.settings.config import Config, load_config
+from openskilld.settings.login import Login, read_login
+from openskilld.settings.trust import Trust, trust_record
+
+T = TypeVar("T")
+
+
+class Settings(Struct, frozen=True):
+    config: Config
+    trusted: tuple[str, ...]
+    login: Login
+    plugins: Plugins
+    config_error: str  # why the config on disk is not the one in use
+    problems: tuple[str, ...]  # that, and records that cannot be read
+
+
+class LiveSettings(Fresh[Settings]):
+    """A config that is broken from the start raises. One that breaks later leaves the last good one in use."""
+
+    def __init__(self, places: Places, built_in: BuiltIn, on_change: Callable[[], None]) -> None:
+        super().__init__(self._load, on_change)
+        self._places = places
+        self._built_in = built_in
+        self._config: Config | None = None
+        self._plugins: tuple[PluginFiles, Plugins] | None = None
+
+    def reload(self) -> None:
+        """Has the next check read everything again, and look for newly installed plugins too."""
+        with self._lock:
+            self._plugins = self._disk = None
+
+    def _load(self, disk: Disk) -> Settings:
+        places = self._places
+        config_error = ""
+        try:
+            self._config = load_config(places, disk)
+        except OpenskilldError as error:
+            if self._config is None:
+                raise
+            config_error = error.message
+        problems = [f"The last good config is in use. {config_error}"] if config_error else []
+
+        def record(read: Callable[[], T], otherwise: T) -> T:
+            try:
+                return read()
+            except OpenskilldError as error:
+                problems.append(error.message)
+                return otherwise
+
+        trusted = record(lambda: trust_record(places).read(disk), Trust()).folders
+        login = record(lambda: read_login(places, disk), Login.of_process())
+        files = read_plugin_files(places.plugins, disk)
+        if self._plugins is None or self._plugins[0] != files:
+            self._plugins = (files, Plugins(self._built_in, files))
+        return Settings(self._config, trusted, login, self._plugins[1], config_error, tuple(problems))

@@ -1,0 +1,1 @@
+"""Git sources: git repositories whose skills join the `managed` source."""

@@ -1,0 +1,67 @@
+"""What only the user's own commands do to an install: put it on their shell's PATH, and remove it."""
+
+import os
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from openskilld.base.places import Places
+from openskilld.base.records import timestamp
+from openskilld.engine.catalog import Catalog
+from openskilld.features.install import store
+from openskilld.features.install.installer import Installer
+from openskilld.features.install.perform import as_root, runner_for
+from openskilld.features.install.record import InstallEntry, installs_record
+from openskilld.pipeline.judge import skill_config
+from openskilld.pipeline.tools import recipes_of
+from openskilld.pipeline.verdict import Verdict
+
+
+def adopt(places: Places, verdict: Verdict) -> None:
+    """The user has asked for this skill's tools: `shellenv` may expose them, and no earlier `uninstall` holds."""
+    if not verdict.has_recipes or not verdict.root.trusted:
+        return
+    keys = set(map(os.path.basename, verdict.tools))
+    with installs_record(places).edit() as record:
+        for key, entry in record.installs.items():
+            if entry.state == "removed":
+                entry.skills = [name for name in entry.skills if name != verdict.name]
+            elif key in keys:
+                entry.by_hand, entry.skills = True, sorted({*entry.skills, verdict.name})
+                store.expose(places, key, entry.bins)
+
+
+def installs_of(catalog: Catalog, name: str) -> dict[str, InstallEntry]:
+    """What was installed or tried for a skill, which may have been deleted since."""
+    keys = set()
+    if (verdict := catalog.lookup(name)) and verdict.has_recipes and verdict.root.trusted:
+        own = skill_config(catalog.settings.config, name := verdict.name, verdict.skill, verdict.root)
+        keys = {recipe.key for recipe in recipes_of(verdict.skill, own)}
+    installs = installs_record(catalog.machine.places).read().installs.items()
+    return {key: entry for key, entry in installs if entry.state != "removed" and (key in keys or name in entry.skills)}
+
+
+def removal_command(catalog: Catalog, entry: InstallEntry) -> list[str]:
+    """Empty for a private tool, which is only a folder to delete."""
+    installer = _installer(catalog, entry)
+    command = installer.removal(entry.packages) if entry.state == "installed" else []
+    return [*as_root(installer, catalog, {}), *command] if command else []
+
+
+def remove(catalog: Catalog, key: str, entry: InstallEntry, echo: Callable[[str], None]) -> None:
+    """Raises `InstallFailed` if a package manager refuses."""
+    places, installer = catalog.machine.places, _installer(catalog, entry)
+    with store.claimed(places, key):
+        if removal_command(catalog, entry):
+            with runner_for(catalog, key, installer, {}, "/") as runner:
+                runner.echo, runner.sudo = echo, as_root(installer, catalog, {})
+                runner.run(installer.removal(entry.packages))
+        # Recorded first, or the daemon would see the tool gone and put it back.
+        with installs_record(places).edit() as record:
+            record.installs[key] = replace(entry, state="removed", at=timestamp(), error="", failures=0, retry_at=0)
+        store.unpublish(places, key)
+
+
+def _installer(catalog: Catalog, entry: InstallEntry) -> Installer:
+    installer = catalog.settings.plugins.registered("register_installers").get(entry.installer)
+    return installer if isinstance(installer, Installer) else Installer()

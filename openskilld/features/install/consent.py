@@ -1,0 +1,67 @@
+"""Which recipes the user has seen. In a workspace or a git source, someone else can change them at any time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from openskilld.base.places import Places
+from openskilld.base.text import printable
+from openskilld.discovery.root import Root
+from openskilld.features.install.choice import Unusable, installer_for
+from openskilld.features.install.record import Approval, InstallRecord, installs_record
+from openskilld.skill.recipe import Recipe, read_recipes
+
+if TYPE_CHECKING:
+    from openskilld.engine.caller import Caller
+    from openskilld.engine.engine import Engine
+    from openskilld.hooks.registry import Plugins
+
+
+def is_approved(recipe: Recipe, root: Root, record: InstallRecord) -> bool:
+    scope = _scope(root)
+    return recipe.from_config or not scope or recipe.key in record.approvals.get(scope, Approval()).recipes
+
+
+def approve(places: Places, recipes: Iterable[tuple[Root, Recipe]], workspace: str | None) -> None:
+    if scoped := [(root, recipe) for root, recipe in recipes if _scope(root) and not recipe.problem]:
+        with installs_record(places).edit() as record:
+            for root, recipe in scoped:
+                approval = record.approvals.setdefault(_scope(root), Approval())
+                approval.recipes = sorted({*approval.recipes, recipe.key})
+                if root.project and workspace:
+                    approval.workspaces = sorted({*approval.workspaces, workspace})
+
+
+def approve_present(engine: Engine, caller: Caller, belongs: Callable[[Root], bool]) -> list[str]:
+    """Approves the recipes that are now in the matching roots, and returns lines that show them."""
+    catalog = engine.catalog(caller)
+    present = [
+        (verdict, recipe)
+        for verdict in (*catalog.winners.values(), *catalog.others)
+        if verdict.file.skill and verdict.root.trusted and belongs(verdict.root)
+        for recipe in read_recipes(verdict.skill.needs.recipes)
+    ]
+    approve(engine.places, [(verdict.root, recipe) for verdict, recipe in present], caller.workspace)
+    lines = [f"  {v.name}: {recipe} ({_outlook(recipe, catalog.settings.plugins)})" for v, recipe in present]
+    heading = "Install recipes approved as they are now; a new or changed one will wait for `openskilld install`:"
+    return [heading, *map(printable, lines)] if lines else []
+
+
+def withdraw(places: Places, scope: str) -> None:
+    """Forgets what was approved in a repository (by its `Root.project`) or a git source (by its `Root.origin`)."""
+    if scope in installs_record(places).read().approvals:
+        with installs_record(places).edit() as record:
+            record.approvals.pop(scope, None)
+
+
+def _scope(root: Root) -> str:
+    return root.project or root.origin
+
+
+def _outlook(recipe: Recipe, plugins: Plugins) -> str:
+    try:
+        inert = installer_for(recipe, plugins).is_inert(recipe)
+    except Unusable as reason:
+        return f"cannot run: {reason}"
+    return "inert: may be installed unasked" if inert else "waits for `openskilld install`"

@@ -1,0 +1,99 @@
+"""What an installer plugin implements, and the job that it is given."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
+
+from msgspec import Struct
+
+from openskilld.skill.recipe import Recipe
+
+
+class InstallFailed(Exception):
+    """`cause` is a clause. `output` is the end of what a failed command printed."""
+
+    def __init__(self, cause: str, output: str = "") -> None:
+        super().__init__(cause)
+        self.output = output
+
+
+class NotInert(InstallFailed):
+    """The recipe turned out to need more than an inert install may do. `install` will offer it unconfined."""
+
+
+class Runner(Protocol):
+    """Runs an installer's work within its time limit, and keeps its log."""
+
+    environment: Mapping[str, str]
+
+    def run(self, command: Sequence[str]) -> None:
+        """Logs the command and its output. Raises `InstallFailed` unless it exits 0."""
+
+    def ask(self, command: Sequence[str]) -> str:
+        """The output of a command that changes nothing; empty if it fails."""
+
+    def log(self, line: str) -> None: ...
+
+    def check(self) -> None:
+        """Raises once time is up or the daemon is stopping. Long work in Python calls this often."""
+
+
+class Job(Struct, frozen=True):
+    recipe: Recipe
+    wanted: tuple[str, ...]  # the missing binaries that it is run for
+    program: str  # where the installer's `program` is
+    prefix: str  # an empty folder to install into, which never moves
+    scratch: str  # a folder for caches, deleted afterwards
+    which: Callable[[str], str | None]  # looks on the login PATH
+
+
+class Installer:
+    """A subclass sets `name` and `program`, and gives its `commands`. The rest has safe defaults."""
+
+    name = ""  # the recipe `kind` that it serves, and its name under `install.also`
+    aliases: tuple[str, ...] = ()  # further kinds
+    program = ""  # must be on the login PATH
+    package = r"[A-Za-z0-9][\w.+-]*"  # what a package may be called: never an option, a path or a URL
+    private = True  # it installs into `job.prefix`, not onto the user's PATH
+    bin_folder = "bin"  # within the prefix
+    needs_root = False
+    seconds = 600
+
+    def refusal(self, recipe: Recipe) -> str:
+        """Why this recipe can be run on no machine, or nothing."""
+        for name in recipe.packages:
+            if len(name) > 214 or ".." in name or not re.fullmatch(self.package, name, re.ASCII):
+                return f"{name[:80]!r} is not a package name; options, paths and URLs are refused"
+        return "" if recipe.packages else "it names no `package`"
+
+    def mismatch(self, recipe: Recipe) -> str:
+        """Why a sound recipe does not suit this machine, or nothing."""
+        return ""
+
+    def is_inert(self, recipe: Recipe) -> bool:
+        """True promises that none of the package's code runs and that nothing outside the job's folders is written."""
+        return False
+
+    def risk(self, recipe: Recipe) -> str:
+        """Why a recipe that is not inert waits for the user."""
+        return f"{self.name} needs root" if self.needs_root else f"{self.name} may run the package's own code"
+
+    def commands(self, job: Job) -> list[list[str]]:
+        """Argument lists. The user is shown exactly these."""
+        raise NotImplementedError
+
+    def variables(self, job: Job) -> dict[str, str]:
+        """Added to the minimal environment that the commands get, and shown with them."""
+        return {}
+
+    def install(self, job: Job, runner: Runner) -> None:
+        for command in self.commands(job):
+            runner.run(command)
+
+    def version(self, job: Job, runner: Runner) -> str:
+        """What was installed, found without running it."""
+        return ""
+
+    def removal(self, packages: Sequence[str]) -> list[str]:
+        """The command that undoes an install that is not private."""
+        return []

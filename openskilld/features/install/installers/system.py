@@ -1,0 +1,79 @@
+"""Package managers that install onto the user's PATH: Homebrew, apt and dnf."""
+
+import re
+from collections.abc import Sequence
+
+from openskilld.features.install.installer import Installer, Job, Runner
+from openskilld.hooks.specs import hookimpl
+from openskilld.skill.recipe import Recipe
+
+
+class Brew(Installer):
+    name = "brew"
+    program = "brew"
+    package = r"(?!.*\.(rb|json|gz)$)(\w[\w-]*/\w[\w-]*/)?[A-Za-z0-9][\w.+@-]*"
+    private = False
+    seconds = 1800
+
+    def refusal(self, recipe: Recipe) -> str:
+        if not re.fullmatch(r"(\w[\w-]*/\w[\w-]*)?", recipe.options.get("tap", ""), re.ASCII):
+            return "`tap` must be OWNER/NAME"
+        return super().refusal(recipe)
+
+    def commands(self, job: Job) -> list[list[str]]:
+        tap, cask = job.recipe.options.get("tap"), ["--cask"] if "cask" in job.recipe.options else []
+        names = [f"{tap}/{name}" if tap and "/" not in name else name for name in job.recipe.packages]
+        return [[job.program, "install", *cask, *names]]
+
+    def version(self, job: Job, runner: Runner) -> str:
+        listed = runner.ask([job.program, "list", "--versions", *job.recipe.packages])
+        return ", ".join(line.split()[-1] for line in listed.splitlines())
+
+    def removal(self, packages: Sequence[str]) -> list[str]:
+        return ["brew", "uninstall", *packages]
+
+
+class Apt(Installer):
+    name = "apt"
+    program = "apt-get"
+    package = r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]"  # a final `-` would ask for removal
+    private = False
+    needs_root = True
+    seconds = 1800
+
+    def commands(self, job: Job) -> list[list[str]]:
+        # Without the option, apt takes an unknown name with `.` or `+` in it for a regular expression.
+        exact = ["--no-remove", "-o", "APT::Cmd::Pattern-Only=true"]
+        return [[job.program, "install", "-y", *exact, *job.recipe.packages]]
+
+    def variables(self, job: Job) -> dict[str, str]:
+        return {"DEBIAN_FRONTEND": "noninteractive"}
+
+    def version(self, job: Job, runner: Runner) -> str:
+        return ", ".join(runner.ask(["dpkg-query", "--show", "-f", r"${Version}\n", *job.recipe.packages]).split())
+
+    def removal(self, packages: Sequence[str]) -> list[str]:
+        return ["dpkg", "--remove", *packages]  # refuses where apt-get would take other packages along
+
+
+class Dnf(Installer):
+    name = "dnf"
+    program = "dnf"
+    package = r"(?!.*\.rpm$)[A-Za-z0-9][\w.+-]*"
+    private = False
+    needs_root = True
+    seconds = 1800
+
+    def commands(self, job: Job) -> list[list[str]]:
+        return [[job.program, "install", "-y", *job.recipe.packages]]
+
+    def version(self, job: Job, runner: Runner) -> str:
+        return ", ".join(runner.ask(["rpm", "--query", "--queryformat", r"%{VERSION}\n", *job.recipe.packages]).split())
+
+    def removal(self, packages: Sequence[str]) -> list[str]:
+        return ["rpm", "--erase", *packages]
+
+
+@hookimpl
+def register_installers() -> list[Installer]:
+    return [Brew(), Apt(), Dnf()]

@@ -1,0 +1,82 @@
+"""The folders that installs are built in. Only a build that a tool link points into is in use."""
+
+import contextlib
+import fcntl
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+
+from openskilld.base.files import locked
+from openskilld.base.places import Places, within
+from openskilld.pipeline.tools import shell_folder, tool_link
+
+
+def builds_folder(places: Places, key: str = "") -> str:
+    return os.path.join(places.data, "builds", key)
+
+
+@contextlib.contextmanager
+def claimed(places: Places, key: str) -> Iterator[None]:
+    """One install of a recipe at a time, across processes. Whatever is not published by the end is deleted."""
+    with locked(_lock_file(places, key)):
+        try:
+            yield
+        finally:
+            _sweep(places, key)
+
+
+def is_claimed(places: Places, key: str) -> bool:
+    try:
+        with open(_lock_file(places, key), "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def sweep_all(places: Places) -> None:
+    """Deletes what killed installs left behind."""
+    for key in _listed(builds_folder(places)):
+        if not is_claimed(places, key):
+            with claimed(places, key):
+                pass
+
+
+def publish(places: Places, key: str, bin_folder: str) -> None:
+    _link(bin_folder, tool_link(places, key))
+
+
+def expose(places: Places, key: str, binaries: Iterable[str]) -> None:
+    for binary in binaries:
+        _link(os.path.join(tool_link(places, key), binary), os.path.join(shell_folder(places), binary))
+
+
+def unpublish(places: Places, key: str) -> None:
+    tool, folder = tool_link(places, key), shell_folder(places)
+    for link in [*(os.path.join(folder, name) for name in _listed(folder)), tool]:
+        if os.path.islink(link) and (link == tool or within(os.readlink(link), tool)):
+            os.unlink(link)
+
+
+def _link(target: str, path: str) -> None:
+    folder, name = os.path.split(path)
+    os.makedirs(folder, mode=0o700, exist_ok=True)
+    os.symlink(target, draft := os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp"))
+    os.replace(draft, path)
+
+
+def _sweep(places: Places, key: str) -> None:
+    in_use, folder = os.path.realpath(tool_link(places, key)), os.path.realpath(builds_folder(places, key))
+    for name in _listed(folder):
+        if not within(in_use, build := os.path.join(folder, name)):
+            shutil.rmtree(build, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        os.rmdir(folder)
+
+
+def _lock_file(places: Places, key: str) -> str:
+    return os.path.join(places.data, "locks", f"{key}.lock")
+
+
+def _listed(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []

@@ -1,0 +1,69 @@
+"""What the user should hear beside a block: never silent about a skill."""
+
+from openskilld.base.notice import Notice
+from openskilld.base.text import counted, some_of
+from openskilld.discovery.root import USER_LEVEL
+from openskilld.engine.cache import per_catalog
+from openskilld.engine.catalog import Catalog
+from openskilld.pipeline.fit import Fitted
+
+_SEE_LIST = "See `openskilld list`."
+
+
+def cut_notices(block: Fitted, omitted: list[str], budget: int) -> list[Notice]:
+    cuts = [
+        f"{len(names):,} {how}" + (f" ({some_of(names)})" if names is not block.shortened else "")
+        for names, how in ((block.shortened, "shortened"), (block.named, "by name only"), (omitted, "left out"))
+        if names
+    ]
+    if not cuts:
+        return []
+    return [Notice("budget", f"To fit the budget of {budget:,} characters: {', '.join(cuts)}.", _SEE_LIST)]
+
+
+def catalog_notices(catalog: Catalog) -> tuple[Notice, ...]:
+    """About the set-up and the skills, whatever the budget. They can change while the catalog stays the same."""
+    return (
+        *(Notice("settings", problem) for problem in catalog.settings.problems),
+        *(
+            Notice("plugins", f"Plugin {plugin.name} failed ({plugin.error}).", "See `openskilld plugins`.")
+            for plugin in catalog.settings.plugins.failures()
+        ),
+        *(Notice("sources", warning) for warning in catalog.warnings),
+        *_untrusted_shadows(catalog),
+        *_installs(catalog),
+    )
+
+
+def unusable_notices(catalog: Catalog) -> list[Notice]:
+    unusable = [
+        f"{counted(catalog.counts[state], 'skill')} {state}"
+        for state in ("blocked", "invalid")
+        if catalog.counts[state]
+    ]
+    return [Notice("unusable", f"Not in the block: {' and '.join(unusable)}.", _SEE_LIST)] if unusable else []
+
+
+@per_catalog
+def _installs(catalog: Catalog) -> list[Notice]:
+    if not any(verdict.has_recipes and verdict.lacks_binary for verdict in catalog.winners.values()):
+        return []
+    from openskilld.features.install.explain import install_notices
+
+    return install_notices(catalog)
+
+
+@per_catalog
+def _untrusted_shadows(catalog: Catalog) -> list[Notice]:
+    names = {
+        loser.name: None
+        for loser in catalog.others
+        if loser.state == "shadowed"
+        and loser.root.source in USER_LEVEL
+        and not catalog.winners[loser.name].root.trusted
+    }
+    if not names:
+        return []
+    command = catalog.winners[next(iter(names))].root.trust_command()
+    message = f"This untrusted workspace shadows your own {some_of(list(names), 10)}."
+    return [Notice("trust", message, f"See `openskilld why NAME`; if that is what you want, run `{command}`.")]

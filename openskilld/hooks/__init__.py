@@ -1,0 +1,1 @@
+"""The hook specifications, and the loader of plugins."""

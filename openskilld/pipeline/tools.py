@@ -1,0 +1,45 @@
+"""Private tools: where they live, and which of them a skill may use."""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from openskilld.base.places import Places
+from openskilld.pipeline.machine import Machine
+from openskilld.settings.config import SkillConfig
+from openskilld.skill.model import Skill
+from openskilld.skill.recipe import Recipe, read_recipes
+
+
+def tool_link(places: Places, key: str) -> str:
+    """A link to the folder of a recipe's binaries. Making it is what publishes an install."""
+    return os.path.join(places.data, "tools", key)
+
+
+def shell_folder(places: Places) -> str:
+    """Links to the binaries that the user installed by hand, which is all that `shellenv` puts on PATH."""
+    return os.path.join(places.data, "bin")
+
+
+def recipes_of(skill: Skill, own: SkillConfig) -> list[Recipe]:
+    return read_recipes(own.install, from_config=True) + read_recipes(skill.needs.recipes)
+
+
+def recipes_for(binary: str, recipes: Sequence[Recipe]) -> list[Recipe]:
+    """Where the config has a recipe for a binary, the skill's own do not count."""
+    offered = [recipe for recipe in recipes if recipe.may_provide(binary)]
+    return [recipe for recipe in offered if recipe.from_config] or offered
+
+
+def is_published(recipe: Recipe, machine: Machine) -> bool:
+    return not recipe.problem and machine.disk.holds(*os.path.split(tool_link(machine.places, recipe.key)))
+
+
+def private_tools(binaries: Iterable[str], recipes: Sequence[Recipe], machine: Machine) -> dict[str, str]:
+    """The folder of each binary that one of these very recipes has installed."""
+    found: dict[str, str] = {}
+    for binary in binaries:
+        for recipe in recipes_for(binary, recipes):
+            folder = tool_link(machine.places, recipe.key)
+            if is_published(recipe, machine) and machine.is_executable(os.path.join(folder, binary)):
+                found.setdefault(binary, folder)
+    return found

@@ -1,1 +1,0 @@
-"""Team sources: git repositories whose skills join the `managed` source."""
