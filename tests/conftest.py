@@ -1,8 +1,9 @@
 import os
+import subprocess
 
 import pytest
 from hypothesis import HealthCheck, settings
-from scratch import User
+from scratch import COMMAND, User, wait_for
 
 from openskilld.api.app import App
 from openskilld.api.router import answer
@@ -43,3 +44,23 @@ def skills(ask):
     return lambda **keys: {
         row["name"]: row for row in ask("/v1/skills", **keys)["skills"] if row["state"] != "shadowed"
     }
+
+
+@pytest.fixture
+def serve_confined(user):
+    """Starts the daemon in user and mount namespaces of its own, after a script that may set their limits."""
+    daemons = []
+
+    def serve(script):
+        confined = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-ec"]
+        if subprocess.run(["env", *confined, script], env=user.env, capture_output=True).returncode:
+            pytest.skip("needs user namespaces")
+        command = [*confined, f'{script}\nexec "$0" serve', COMMAND]
+        daemons.append(daemon := subprocess.Popen(command, env=user.env, stderr=subprocess.DEVNULL))
+        wait_for(lambda: user.run("status", code=None).returncode == 0)
+        return daemon
+
+    yield serve
+    for daemon in daemons:
+        daemon.terminate()
+        daemon.wait(30)

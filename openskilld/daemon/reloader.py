@@ -1,11 +1,12 @@
 """Keeps the library parsed ahead of requests, and tells listeners when anything may have changed."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
 
-from openskilld.daemon.watcher import Watcher
+from openskilld.daemon.watching import Follower
 from openskilld.discovery.root import USER_LEVEL
 from openskilld.engine.caller import Caller
 from openskilld.engine.engine import Engine
@@ -29,7 +30,7 @@ class Reloader(threading.Thread):
         self.listeners: list[Callable[[], None]] = []
         self.reloads = 0
         self.since = 0.0
-        self.watcher = Watcher(engine.report_change)
+        self.watcher = Follower(engine.report_change)
         self._engine = engine
         self._wanted = wanted  # the engine sets it too
         self._stopping = threading.Event()
@@ -49,7 +50,7 @@ class Reloader(threading.Thread):
 
     def rescan(self) -> None:
         """Checks everything, and tries again the roots that could not be watched."""
-        self.watcher.retry()
+        self.watcher.watcher.retry()
         self.wake()
 
     def run(self) -> None:
@@ -87,6 +88,13 @@ class Reloader(threading.Thread):
             engine.refresh(caller, since)
         trees = sorted(engine.trees(), key=lambda tree: tree.root.source not in USER_LEVEL)
         # A change made before a new watch was in place raised no event.
-        if self.watcher.follow({tree.root: len(tree.get(since).files) for tree in trees}):
+        if self.watcher.follow({tree: len(tree.get(since).files) for tree in trees}):
             self._engine.report_change()
+        places = engine.places
+        folders = (os.path.dirname(places.config_file), places.plugins, places.data)
+        self.watcher.watcher.follow_settings(folders, self._look_at_settings)
         self.since = since
+
+    def _look_at_settings(self) -> None:
+        if self._engine.settings.outdated():
+            self._engine.report_change()

@@ -1,10 +1,13 @@
-"""Watches roots with watchdog. Events only make the daemon look sooner: answers never depend on them."""
+"""
+Watches the settings with watchdog, and the roots that the barrier cannot vouch for. These events only make the daemon
+look sooner: answers never depend on them.
+"""
 
 import contextlib
 import errno
 import logging
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from watchdog import events
@@ -23,10 +26,10 @@ MAX_FOLDERS = 100_000
 _FOLDERS_A_ROOT = 1000
 _FOLDERS_A_SKILL = 10
 
-_Cause = tuple[str, str]  # why a root is not watched, and the fix
+Cause = tuple[str, str]  # why a root is not watched, and the fix
 _TOO_MANY_ROOTS = (f"over the limit of {MAX_ROOTS} watched roots", "")
 _CAUSES = {
-    errno.ENOSPC: ("no inotify watches are left", "raise fs.inotify.max_user_watches with sysctl"),
+    errno.ENOSPC: ("no inotify watches are left to us", "raise fs.inotify.max_user_watches with sysctl"),
     errno.EMFILE: ("no inotify instances are left", "raise fs.inotify.max_user_instances with sysctl"),
 }
 
@@ -53,6 +56,7 @@ class _Watch(events.FileSystemEventHandler):
     folders: int  # as counted at the start, and then as events tell
     on_event: Callable[[events.FileSystemEvent], None]
     scheduled: ObservedWatch | None = None
+    commands: bool = False  # any Markdown file in it may be a skill
     spoilt: bool = False  # it no longer covers its root
 
     def dispatch(self, event: events.FileSystemEvent) -> None:
@@ -61,19 +65,31 @@ class _Watch(events.FileSystemEventHandler):
         elif isinstance(event, events.DirDeletedEvent):
             self.folders -= 1
             self.spoilt |= event.src_path == self.path  # a folder made in its place may get the same inode
-        # A skill that appends to a log of its own should not keep the daemon busy.
-        if not isinstance(event, events.FileModifiedEvent) or os.fsdecode(event.src_path).lower().endswith(".md"):
+        # A skill that keeps a database or notes of its own should not keep the daemon busy.
+        names = [os.path.basename(os.fsdecode(path)).lower() for path in (event.src_path, event.dest_path)]
+        is_skill = "skill.md" in names or (self.commands and any(name.endswith(".md") for name in names))
+        if is_skill or event.is_directory or isinstance(event, events.EventsLostEvent):
             self.on_event(event)
+
+
+class _Nudge(events.FileSystemEventHandler):
+    def __init__(self, look: Callable[[], None]) -> None:
+        self._look = look
+
+    def dispatch(self, event: events.FileSystemEvent) -> None:
+        self._look()
 
 
 class Watcher:
     """`follow` is for one thread; the rest is for any. Its threads and watches end with the process."""
 
-    def __init__(self, on_change: Callable[[], None]) -> None:
+    def __init__(self, on_change: Callable[[], None], most_folders: int) -> None:
+        self._most_folders = most_folders
+        self._settings: dict[str, tuple[int, ObservedWatch]] = {}
         self._on_change = on_change
         self._observer: BaseObserver | None = None
         self._watches: dict[_Place, _Watch] = {}
-        self._unwatched: dict[_Place, _Cause] = {}
+        self._unwatched: dict[_Place, Cause] = {}
         self._retrying = False
         self._overflows = 0
         logging.getLogger("watchdog.observers.inotify").addFilter(self._on_complaint)
@@ -98,6 +114,27 @@ class Watcher:
         self._unwatched = unwatched | {place: _TOO_MANY_ROOTS for place in allowances if place not in wanted}
         return len(self._watches) > before
 
+    def follow_settings(self, folders: Iterable[str], look: Callable[[], None]) -> None:
+        """Calls `look` when a file directly in one of `folders` changes. One that is not there yet is tried again."""
+        for folder in folders:
+            with contextlib.suppress(OSError):
+                inode = os.stat(folder).st_ino
+                if folder in self._settings and self._settings[folder][0] != inode:
+                    with contextlib.suppress(KeyError):
+                        self._started().unschedule(self._settings.pop(folder)[1])
+                if folder not in self._settings:
+                    self._settings[folder] = (
+                        inode,
+                        self._started().schedule(_Nudge(look), folder, event_filter=_CHANGES),
+                    )
+
+    def _started(self) -> BaseObserver:
+        if self._observer is None:
+            observer = Observer()
+            observer.start()
+            self._observer = observer
+        return self._observer
+
     def retry(self) -> None:
         """Has the next `follow` try again the roots that could not be watched."""
         self._retrying = True
@@ -111,20 +148,17 @@ class Watcher:
             "unwatched": unwatched[:10],
         }
 
-    def _schedule(self, place: _Place, allowance: int) -> _Cause | None:
+    def _schedule(self, place: _Place, allowance: int) -> Cause | None:
         """Why the root cannot be watched, or nothing."""
-        allowance = min(allowance, MAX_FOLDERS - sum(watch.folders for watch in self._watches.values()))
+        allowance = min(allowance, self._most_folders - sum(watch.folders for watch in self._watches.values()))
         watch = _Watch(place[0], _count_folders(place[0], allowance), self._on_event)
+        watch.commands = os.path.basename(place[0]) == "commands"
         if watch.folders > allowance:
             return f"it holds more than the limit of {allowance:,} folders", "move dependency folders out of it"
         try:
-            if self._observer is None:
-                observer = Observer()
-                observer.start()
-                self._observer = observer
-            watch.scheduled = self._observer.schedule(watch, watch.path, recursive=True, event_filter=_CHANGES)
+            watch.scheduled = self._started().schedule(watch, watch.path, recursive=True, event_filter=_CHANGES)
         except OSError as error:
-            return _CAUSES.get(error.errno or 0) or (str(error.strerror or error), "")
+            return cause_of(error)
         self._watches[place] = watch
         return None
 
@@ -145,6 +179,10 @@ class Watcher:
     def _on_event(self, event: events.FileSystemEvent) -> None:
         self._overflows += isinstance(event, events.EventsLostEvent)
         self._on_change()
+
+
+def cause_of(error: OSError) -> Cause:
+    return _CAUSES.get(error.errno or 0) or (str(error.strerror or error), "")
 
 
 def _allowances(skill_counts: Mapping[Root, int]) -> dict[_Place, int]:

@@ -1,16 +1,27 @@
-"""The skill files of one root, kept current at the cost of one `stat` a file."""
+"""The skill files of one root, kept current. A file costs each check one `stat`, unless a watch vouches for it."""
 
+from __future__ import annotations
+
+import errno
 import os
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Iterable
 from itertools import compress
 from operator import ne
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from openskilld.base.stamps import Checked, current_stamps
+from openskilld.base.stamps import UNSETTLED, Checked, current_stamps
 from openskilld.discovery.file import SkillFile, read_skill_file
 from openskilld.discovery.root import Root
 from openskilld.discovery.walk import Found, Walk
+
+if TYPE_CHECKING:
+    from openskilld.discovery.barrier import Barrier, Seen, Watches
+
+_WATCHES_A_TURN = 200  # then requests get the lock
+_MOST_FORGOTTEN = 50  # folders at once; past that it is quicker to begin again
 
 
 class Scan(Struct, frozen=True):
@@ -25,31 +36,133 @@ class Tree(Checked[Scan]):
         self._on_change = on_change
         self._value = Scan()
         self._real_path = ""
+        self._inode: tuple[int, int] | None = None
         self._found: dict[str, Found] = {}
+        self._folders: list[str] = []  # those listed that no link leads to, each after its parent
         self._stamps: dict[str, int] = {}
-        self._paths: list[bytes] = []  # the keys of `_stamps`, encoded once instead of in every `stat`
+        self._unvouched: dict[str, bytes] = {}  # the paths that a check must stat, encoded once
+        self._watches: Watches | None = None
+        self._all_watched = False
+
+    def watch(self, barrier: Barrier) -> bool:
+        """
+        Has `barrier` vouch for all that it can: not for links, nor the root itself, whose way there may change.
+        False on a file system that is not local. Raises `OSError` when watches run out; checks stay right.
+        """
+        with self._lock:
+            if self._watches is None:
+                self._watches = barrier.watches(self._real_path)
+                self._closer = weakref.finalize(self, self._watches.close)
+            watches, stamps = self._watches, self._stamps
+            if self._all_watched or not watches.is_local:
+                return watches.is_local
+            # Folders first: a file's watch says nothing of a folder above it being renamed or locked.
+            wanted = [*self._folders, *filter(self._is_plain_file, self._unvouched)] if self._folders else []
+            wanted = [path for path in wanted if path in self._unvouched]
+            self._all_watched = True
+        for start in range(0, len(wanted), _WATCHES_A_TURN):
+            with self._lock:
+                if self._watches is not watches or self._stamps is not stamps:
+                    break  # it was walked again, which has asked for another turn
+                self._all_watched &= self._vouch_for(wanted[start : start + _WATCHES_A_TURN], watches)
+        return True
+
+    def _is_plain_file(self, path: str) -> bool:
+        found = self._found.get(path)
+        return found is not None and found.location == found.file.real_path == self._real(path)
+
+    def _real(self, path: str) -> str:
+        return self._real_path + path[len(self.root.path) :]
+
+    def _vouch_for(self, paths: list[str], watches: Watches) -> bool:
+        """Whether it now does for all of them."""
+        paths = [path for path in paths if path not in self._found or self._is_plain_file(path)]
+        for path in paths:
+            if path not in watches.numbers:
+                try:
+                    watches.add(path, self._real(path), is_folder=path not in self._found)
+                except OSError as error:
+                    if error.errno not in (errno.ENOENT, errno.ENOTDIR, errno.EACCES):
+                        self._all_watched = False
+                        raise
+        # A stamp that still holds once the watch is in place shows that nothing slipped in between.
+        for path, stamp in zip(paths, current_stamps(paths), strict=True):
+            if stamp == self._stamps[path] and path in watches.numbers and path != self.root.path:
+                self._unvouched.pop(path, None)
+        return not any(path in self._unvouched for path in paths if path != self.root.path)
 
     def _check(self) -> Scan:
-        current, recorded = current_stamps(self._paths), list(self._stamps.values())
         # A folder above the root can be moved, and a link to it mended, without changing any stamp.
         real_path = os.path.realpath(self.root.path)
-        moved = real_path != self._real_path
-        if current == recorded and not moved:
+        reshaped = real_path != self._real_path
+        if self._watches:
+            reshaped |= self._take_in(self._watches, self._watches.take(), moved=reshaped)
+        paths = self._unvouched
+        current, recorded = current_stamps(paths.values()), list(map(self._stamps.__getitem__, paths))
+        if current == recorded and not reshaped:
             return self._value
-        changed = list(compress(self._stamps, map(ne, current, recorded)))
+        changed = list(compress(paths, map(ne, current, recorded)))
+        self._all_watched = False
         warnings = self._value.warnings
-        if moved or not all(map(self._reread, changed)):
-            unchanged = self._stamps.copy()
-            for path in changed:
-                del unchanged[path]
-            walk = Walk(self.root, real_path, self._found, unchanged).run()
-            self._real_path, self._paths = real_path, list(map(os.fsencode, walk.stamps))
-            self._found, self._stamps, warnings = walk.found, walk.stamps, tuple(walk.warnings)
+        if reshaped or not all(map(self._reread, changed)):
+            warnings = self._walk(real_path, changed)
         scan = Scan(tuple([found.file for found in self._found.values()]), warnings)
         if scan == self._value:
             return self._value
         self._on_change()
         return scan
+
+    def _take_in(self, watches: Watches, seen: Seen, *, moved: bool) -> bool:
+        """Stops vouching for what has changed. True if the root must be walked again."""
+        entries = [path for path, is_folder in seen.entries.items() if is_folder or self._may_be_skill(path)]
+        folders = [*entries, *(path for path in seen.paths if path not in self._found)]
+        if moved or seen.everything or len(folders) > _MOST_FORGOTTEN:
+            self._stop_watching()
+            return True
+        if folders:
+            below = tuple(f"{folder}/" for folder in folders)
+            self._doubt([path for path in watches.numbers if f"{path}/".startswith(below)], watches)
+        if files := [path for path in seen.paths if path in self._found]:
+            self._doubt(files, watches)
+            # The event is believed over the stamp, which a write through a mapping may have left as it was.
+            self._stamps.update(dict.fromkeys(files, UNSETTLED))
+        return bool(folders)
+
+    def _may_be_skill(self, path: str) -> bool:
+        """Any other file in a listed folder is nothing to us."""
+        named = path.endswith(".md") if self.root.commands else path.lower().endswith("/skill.md")
+        return named or path in self._stamps or os.path.islink(path)
+
+    def _doubt(self, paths: Iterable[str], watches: Watches) -> None:
+        watches.drop(paths)
+        self._unvouched.update({path: os.fsencode(path) for path in paths if path in self._stamps})
+
+    def _stop_watching(self) -> None:
+        if self._watches:
+            self._doubt(list(self._watches.numbers), self._watches)
+            self._closer()
+            self._watches = None
+            self._on_change()  # so that it is watched anew
+
+    def _walk(self, real_path: str, changed: list[str]) -> tuple[str, ...]:
+        if self._watches and _inode(self.root.path) != self._inode:
+            self._stop_watching()  # another folder has taken the root's place, by a change above it
+            changed = list(self._stamps)
+        unchanged = self._stamps.copy()
+        for path in changed:
+            del unchanged[path]
+        self._inode = _inode(real_path)
+        walk = Walk(self.root, real_path, self._found, unchanged).run()
+        earlier, self._real_path = self._stamps, real_path
+        self._found, self._stamps, self._folders = walk.found, walk.stamps, walk.folders
+        vouched: set[str] = set()
+        if watches := self._watches:
+            # A folder's watch has seen all that its new stamp shows, and what it saw after `take` is still to come.
+            kept = {*walk.folders, *(path for path in walk.found if earlier.get(path) == walk.stamps[path])}
+            watches.drop(watches.numbers.keys() - kept)
+            vouched = watches.numbers.keys() - self._unvouched.keys()
+        self._unvouched = {path: os.fsencode(path) for path in walk.stamps if path not in vouched}
+        return tuple(walk.warnings)
 
     def _reread(self, path: str) -> bool:
         """Takes in a plain edit without walking the root. False when the change may be more than that."""
@@ -61,4 +174,14 @@ class Tree(Checked[Scan]):
         read = read_skill_file(self.root, path, found.location, found.file.folder_name, found.file)
         if read:
             self._found[path], self._stamps[path] = Found(read[0], found.location), read[1]
+            if self._watches:
+                self._watches.drop([path])  # it may be another inode by now
         return read is not None
+
+
+def _inode(path: str) -> tuple[int, int] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

@@ -44,6 +44,7 @@ class Walk(Struct):
     found: dict[str, Found] = {}
     stamps: dict[str, int] = {}
     warnings: list[str] = []
+    folders: list[str] = []  # those listed that no link leads to, each after its parent
     _folders: deque[_Folder] = field(default_factory=deque)
     _links: deque[_Folder] = field(default_factory=deque)
 
@@ -96,6 +97,8 @@ class Walk(Struct):
             if is_passing(error):
                 self.stamps[folder.path] = UNSETTLED
             return
+        if folder.real == self.real_path + folder.path[len(self.root.path) :]:
+            self.folders.append(folder.path)
         if not self.root.commands and f"{folder.path}/SKILL.md" not in self.found:
             spelt = next((e.name for e in entries if len(e.name) == 8 and e.name.lower() == "skill.md"), None)
             if spelt and self._take(folder, spelt, folder.name) and not _is_skills_folder(folder):
@@ -123,7 +126,8 @@ class Walk(Struct):
     def _queue(self, queue: deque[_Folder], folder: _Folder) -> None:
         if folder.level <= MAX_LEVELS:
             queue.append(folder)
-        elif not self.warnings:
+        elif not self.warnings and (self.found or os.path.lexists(f"{folder.real}/SKILL.md")):
+            # A deep tree with no skill in it is source code that happens to be called `skills`.
             self.warnings.append(f"{folder.path} is not searched: skills may lie at most {MAX_LEVELS} levels deep")
 
     def _refuse(self, path: str, name: str, problem: str) -> None:

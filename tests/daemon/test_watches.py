@@ -3,6 +3,8 @@
 import os
 import shutil
 import signal
+import subprocess
+import time
 from pathlib import Path
 
 from scratch import wait_for, write, write_skill
@@ -11,11 +13,10 @@ from openskilld.client.events import changes
 
 
 def watches(daemon):
-    count = 0
-    for descriptor in Path(f"/proc/{daemon.pid}/fd").iterdir():
-        if "inotify" in os.path.realpath(descriptor):
-            count += Path(f"/proc/{daemon.pid}/fdinfo/{descriptor.name}").read_text().count("inotify wd:")
-    return count
+    """Those of the barrier, whose descriptor is the first."""
+    descriptors = sorted(Path(f"/proc/{daemon.pid}/fd").iterdir(), key=lambda path: int(path.name))
+    first = next(path.name for path in descriptors if "inotify" in os.path.realpath(path))
+    return Path(f"/proc/{daemon.pid}/fdinfo/{first}").read_text().count("inotify wd:")
 
 
 def names(user, **keys):
@@ -38,23 +39,46 @@ def test_five_hundred_workspaces_share_few_threads_and_descriptors(user, status)
     assert "later" in names(user, workspace=user.folder / "w0")
 
 
-def test_a_root_that_grows_a_huge_dependency_folder_is_polled_instead(user, status):
+def test_what_a_skill_keeps_in_its_folder_costs_no_watch_and_no_reload(user, status):
     user.skill("a")
     daemon = user.serve()
     wait_for(lambda: watches(daemon) == 2)
-    for number in range(1500):
-        (user.personal / f"a/node_modules/p{number}").mkdir(parents=True)
-    wait_for(lambda: status()["watching"]["state"] == "degraded")
+    wait_for(lambda: (before := status()["reloads"], time.sleep(0.3)) and status()["reloads"] == before)
+    reloads = status()["reloads"]
+    for number in range(100):
+        write(user.personal / f"a/node_modules/p{number}/index.js", "")
+        write(user.personal / "a/memory.md", str(number))
+        time.sleep(0.005)
+    assert watches(daemon) == 2 and status()["reloads"] <= reloads + 2
+
+
+def test_a_mount_over_a_skill_is_seen(user, serve_confined):
+    folder = user.skill("a", "Covered.").parent
+    over = write_skill(user.folder, "a", "Mounted.").parent
+    daemon = serve_confined("true")
+    wait_for(lambda: watches(daemon) == 2)
+    enter = ["nsenter", "--target", str(daemon.pid), "--user", "--mount", "--preserve-credentials"]
+    subprocess.run([*enter, "mount", "--bind", over, folder], check=True)
+    assert "Mounted." in user.http("/v1/prompt")[1]["text"]
+
+
+def test_watchdog_follows_a_root_that_the_barrier_cannot_vouch_for(user, status, serve_confined):
+    user.personal.mkdir(parents=True)
+    daemon = serve_confined("mount -t ramfs none ~/.agents/skills")
+    inside = Path(f"/proc/{daemon.pid}/root{user.personal}")
+    wait_for(lambda: status()["watching"]["roots"])
     assert watches(daemon) == 0
-    assert "move dependency folders out" in user.run("doctor").stdout
     events = changes({})
     next(events)
-    user.skill("b")
-    assert next(events)["added"] == ["b"]
-    shutil.rmtree(user.personal / "a/node_modules")
+    write_skill(inside, "a")
+    assert next(events)["added"] == ["a"]
+    for number in range(1500):
+        (inside / f"a/node_modules/p{number}").mkdir(parents=True)
+    wait_for(lambda: status()["watching"]["state"] == "degraded")
+    assert "move dependency folders out" in user.run("doctor").stdout
+    shutil.rmtree(inside / "a/node_modules")
     daemon.send_signal(signal.SIGHUP)
     wait_for(lambda: status()["watching"]["state"] == "ok")
-    assert watches(daemon) == 3
 
 
 def test_a_root_that_an_untrusted_workspace_links_elsewhere_is_not_watched(user, status):
@@ -82,10 +106,10 @@ def test_a_root_that_is_deleted_and_made_again_is_watched_again(user):
 def test_running_out_of_watches_is_reported_and_harms_no_answer(user, status, serve_confined):
     for number in range(20):
         user.skill(f"s{number}")
-    daemon = serve_confined("echo 5 > /proc/sys/user/max_inotify_watches")
+    daemon = serve_confined("echo 40 > /proc/sys/user/max_inotify_watches")
     (unwatched,) = wait_for(lambda: status()["watching"]["unwatched"])
     assert (unwatched["path"], "max_user_watches" in unwatched["fix"]) == (str(user.personal), True)
-    assert watches(daemon) == 0
+    assert watches(daemon) <= 40 // 4
     assert "degraded" in user.run("status").stdout
     user.skill("new")
     assert "new" in names(user)
@@ -93,7 +117,7 @@ def test_running_out_of_watches_is_reported_and_harms_no_answer(user, status, se
 
 def test_running_out_of_watches_later_is_reported_too(user, status, serve_confined):
     user.skill("a")
-    serve_confined("echo 5 > /proc/sys/user/max_inotify_watches")
+    serve_confined("echo 40 > /proc/sys/user/max_inotify_watches")
     wait_for(lambda: status()["watching"]["roots"])
     for number in range(20):
         user.skill(f"s{number}")
@@ -121,10 +145,10 @@ def test_an_overflow_of_events_loses_no_change(user, status):
     os.waitpid(daemon.pid, os.WUNTRACED)  # until every thread has stopped, events are still being read
     try:
         # The kernel merges repeats, so two files take turns.
-        with open(user.personal / "a/x.log", "wb", 0) as one, open(user.personal / "a/y.log", "wb", 0) as other:
+        with open(user.personal / "x.log", "wb") as one, open(user.personal / "y.log", "wb") as other:
             for _ in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()) // 2 + 10):
-                one.write(b".")
-                other.write(b".")
+                os.utime(one.fileno())
+                os.utime(other.fileno())
         user.skill("unseen")
     finally:
         daemon.send_signal(signal.SIGCONT)

@@ -5,6 +5,7 @@ import random
 import shutil
 import time
 
+import pytest
 from scratch import gate, wait_for, write, write_skill
 
 from openskilld.base.stamps import UNSETTLED, stamp_at
@@ -55,6 +56,18 @@ class Changes:
         draft.symlink_to(self.put(self.away / str(self.count), "linked").parent)
         draft.replace(self.user.personal / "linked")
 
+    def edit_through_a_hard_link(self):
+        draft = self.put(self.away, "edit")
+        os.link(self.user.personal / "edit/SKILL.md", link := self.away / f"hard{self.count}")
+        link.write_bytes(draft.read_bytes())
+
+    def replace_the_folder_above_a_root(self):
+        top = self.user.home / ".openclaw"
+        self.put(self.away / "next/skills", "managed")
+        if top.exists():
+            top.rename(self.away / f"earlier{self.count}")
+        (self.away / "next").rename(top)
+
     def file_appears_or_vanishes(self):
         if self.expected.pop("late", None):
             (self.user.personal / "late/SKILL.md").unlink()
@@ -83,15 +96,16 @@ class Changes:
         self.user.configure(f"skills:\n  off: {{enabled: {int(enabled)}, description: c{self.count:06}}}")
 
 
-def test_no_reply_is_stale_in_two_thousand_trials(user):
+@pytest.mark.parametrize("inotify", [True, False])
+def test_no_reply_is_stale_in_a_thousand_trials(user, serve_confined, inotify):
     chance = random.Random(1)
     changes = Changes(user, chance)
     kinds = [getattr(changes, name) for name in vars(Changes) if name != "put" and not name.startswith("_")]
-    user.serve()
-    for trial in range(2000):
+    user.serve() if inotify else serve_confined("echo 0 > /proc/sys/user/max_inotify_instances")
+    for trial in range(1000):
         if trial % 20 == 0:
             # Most trials meet stamps too new to be trusted. Let some meet settled ones, which take the short path.
-            time.sleep(0.03)
+            time.sleep(0.1 if inotify else 0.03)
             user.http("/v1/skills", workspace=user.workspace, path=user.env["PATH"])
         (change := chance.choice(kinds))()
         _, reply = user.http("/v1/skills", workspace=user.workspace, path=user.env["PATH"])
