@@ -9,35 +9,52 @@ import sys
 from openskilld import __version__
 from openskilld.base.errors import OpenskilldError, nearest
 
-COMMANDS = {
-    "prompt": "print the skills block",
-    "list": "show every skill file and its state",
-    "why": "explain one skill's state, and the fix",
-    "search": "rank skills by a message",
-    "show": "load a skill as the model would",
-    "dispatch": "run a slash command as the user would",
-    "commands": "list slash commands",
-    "install": "install what skills lack",
-    "uninstall": "remove what was installed for a skill",
-    "exec": "run a command with a skill's tools and variables",
-    "shellenv": "print PATH and completion for your shell",
-    "trust": "trust a workspace",
-    "untrust": "stop trusting a workspace",
-    "connect": "feed an agent",
-    "disconnect": "undo `connect`",
-    "hook": "answer an agent's hook",
-    "mcp": "run an MCP server on standard input and output",
-    "add": "add a git repository's skills",
-    "update": "fetch git sources again",
-    "remove": "remove a git source",
-    "new": "start a new skill",
-    "lint": "check skills strictly",
-    "plugins": "list plugins",
-    "serve": "run the daemon in the foreground",
-    "service": "install or remove the systemd units",
-    "status": "report on the daemon",
-    "doctor": "check the whole set-up",
+GROUPS = {
+    "See your skills": {
+        "list": "show skills and their states",
+        "why": "explain one skill's state, and the fix",
+        "search": "rank skills by a message",
+    },
+    "Get skills": {
+        "add": "add a git repository's skills",
+        "update": "fetch git sources again",
+        "remove": "remove a git source",
+    },
+    "Stay safe": {
+        "trust": "trust a workspace",
+        "untrust": "stop trusting a workspace",
+    },
+    "Tools that skills need": {
+        "install": "install what skills lack",
+        "uninstall": "remove what was installed for a skill",
+        "exec": "run a command with a skill's tools and variables",
+        "shellenv": "print PATH and completion for your shell",
+    },
+    "Feed an agent": {
+        "connect": "feed an agent",
+        "disconnect": "undo `connect`",
+        "prompt": "print the skills block",
+        "hook": "answer an agent's hook",
+        "mcp": "run an MCP server on standard input and output",
+    },
+    "Use a skill": {
+        "show": "load a skill as the model would",
+        "dispatch": "run a slash command as the user would",
+        "commands": "list slash commands",
+    },
+    "Write skills": {
+        "new": "start a new skill",
+        "lint": "check skills strictly",
+    },
+    "Run the service": {
+        "serve": "run the daemon in the foreground",
+        "service": "install or remove the systemd units",
+        "status": "report on the daemon",
+        "doctor": "check the whole set-up",
+        "plugins": "list plugins",
+    },
 }
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 _LONG_LIVED = ("serve", "mcp")
 
 
@@ -97,7 +114,10 @@ def _without_command(word: str) -> int:
         return 0
     if word not in ("", "-h", "--help", "help"):
         return _fail(f"There is no command {word!r}.{nearest(word, COMMANDS)} See `openskilld --help`.", 2)
-    lines = "".join(f"  {name:<12}{summary}\n" for name, summary in COMMANDS.items())
-    usage = f"usage: openskilld COMMAND [OPTIONS]\n\n{lines}\nRun `openskilld COMMAND --help` for its options."
+    lines = "".join(
+        f"{job}:\n" + "".join(f"  {name:<12}{summary}\n" for name, summary in group.items()) + "\n"
+        for job, group in GROUPS.items()
+    )
+    usage = f"usage: openskilld COMMAND [OPTIONS]\n\n{lines}Run `openskilld COMMAND --help` for its options."
     print(usage, file=sys.stdout if word else sys.stderr)
     return 0 if word else 2

@@ -12,6 +12,7 @@ from openskilld.hooks.files import PluginFiles, read_plugin_files
 from openskilld.hooks.registry import BuiltIn, Plugins
 from openskilld.settings.config import Config, load_config
 from openskilld.settings.login import Login, read_login
+from openskilld.settings.secrets import Secrets, secrets_record, with_secrets
 from openskilld.settings.trust import Trust, trust_record
 
 T = TypeVar("T")
@@ -61,7 +62,8 @@ class LiveSettings(Fresh[Settings]):
 
         trusted = record(lambda: trust_record(places).read(disk), Trust()).folders
         login = record(lambda: read_login(places, disk), Login.of_process())
+        config = with_secrets(self._config, record(lambda: secrets_record(places).read(disk), Secrets()))
         files = read_plugin_files(places.plugins, disk)
         if self._plugins is None or self._plugins[0] != files:
             self._plugins = (files, Plugins(self._built_in, files))
-        return Settings(self._config, trusted, login, self._plugins[1], config_error, tuple(problems))
+        return Settings(config, trusted, login, self._plugins[1], config_error, tuple(problems))
