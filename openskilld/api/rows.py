@@ -5,6 +5,7 @@ from typing import Literal, TypedDict, get_args
 
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
+from openskilld.features.git.origin import Origins
 from openskilld.pipeline.block import build_block
 from openskilld.pipeline.fit import Fitted
 from openskilld.pipeline.format import Format
@@ -20,6 +21,7 @@ class SkillRow(TypedDict):
     description: str
     path: str
     source: str
+    origin: str  # the repository, plugin or tool that it came from
     state: State
     reason: str
     missing: dict[str, list[str]]
@@ -52,7 +54,7 @@ def appearances(catalog: Catalog, budget: int, format: Format) -> dict[str, tupl
     return {name: (how, block.costs.get(name, 0)) for how, names in lists for name in names}
 
 
-def skill_row(verdict: Verdict, appears: Mapping[str, tuple[Appearance, int]]) -> SkillRow:
+def skill_row(verdict: Verdict, appears: Mapping[str, tuple[Appearance, int]], origins: Origins) -> SkillRow:
     skill = verdict.file.skill
     how, cost = (verdict.state == "ready" and appears.get(verdict.name)) or (None, 0)
     return {
@@ -60,6 +62,7 @@ def skill_row(verdict: Verdict, appears: Mapping[str, tuple[Appearance, int]]) -
         "description": verdict.description,
         "path": verdict.file.path,
         "source": verdict.root.source,
+        "origin": origins.of(verdict),
         "state": verdict.state,
         "reason": verdict.reason,
         "missing": missing(verdict),

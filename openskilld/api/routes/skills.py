@@ -9,6 +9,7 @@ from openskilld.api.rows import SkillRow, appearances, fitted, skill_row
 from openskilld.base.notice import Notice, Noticed, noticed
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
+from openskilld.features.git.origin import Origins, origins
 from openskilld.features.notices import catalog_notices
 from openskilld.pipeline.format import Format
 
@@ -22,12 +23,15 @@ class SkillList(Noticed):
 
 def answer(app: App, catalog: Catalog, request: Request) -> Reply[SkillList]:
     catalog.settings.plugins.try_out()  # so that `list` and `doctor` tell of a failure before it is met
-    return _reply(catalog, catalog.budget(request.budget), catalog.format(request.format), catalog_notices(catalog))
+    budget, format = catalog.budget(request.budget), catalog.format(request.format)
+    return _reply(catalog, budget, format, catalog_notices(catalog), origins(catalog))
 
 
 @per_catalog
-def _reply(catalog: Catalog, budget: int, format: Format, notices: tuple[Notice, ...]) -> Reply[SkillList]:
+def _reply(
+    catalog: Catalog, budget: int, format: Format, notices: tuple[Notice, ...], came: Origins
+) -> Reply[SkillList]:
     appears, used = appearances(catalog, budget, format), len(fitted(catalog, budget, format)[0].text)
     verdicts = sorted((*catalog.winners.values(), *catalog.others), key=attrgetter("name"))
-    rows = [skill_row(verdict, appears) for verdict in verdicts]
+    rows = [skill_row(verdict, appears, came) for verdict in verdicts]
     return Reply({"skills": rows, "budget": budget, "used": used, "revision": catalog.revision, **noticed(notices)})

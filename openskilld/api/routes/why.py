@@ -8,6 +8,7 @@ from openskilld.api.request import Request, SkillName
 from openskilld.api.rows import SkillRow, appearances, skill_row
 from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.engine.catalog import Catalog
+from openskilld.features.git.origin import origins
 from openskilld.features.install.explain import InstallReport, explain_install
 from openskilld.pipeline.judge import config_key, configured_variables
 from openskilld.pipeline.verdict import State, Verdict
@@ -52,7 +53,8 @@ class Explanation(SkillRow):
 def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation]:
     if (verdict := catalog.lookup(request.name)) is None:
         raise _not_found(catalog, request.name)
-    row = skill_row(verdict, appearances(catalog, catalog.budget(request.budget), catalog.format(request.format)))
+    appears = appearances(catalog, catalog.budget(request.budget), catalog.format(request.format))
+    row = skill_row(verdict, appears, origins(catalog))
     namesakes: list[Namesake] = [
         {"path": other.file.path, "source": other.root.source, "state": other.state, "reason": other.reason}
         for other in catalog.others
