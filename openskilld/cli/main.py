@@ -58,9 +58,16 @@ COMMANDS = {name: summary for group in GROUPS.values() for name, summary in grou
 _LONG_LIVED = ("serve", "mcp")
 
 
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """Left to find the width itself, argparse imports `shutil` and three compressors for every command."""
+    return argparse.HelpFormatter(prog, width=(os.isatty(1) and os.get_terminal_size().columns) or 80)
+
+
 def parser_for(command: str) -> argparse.ArgumentParser:
     summary = COMMANDS[command]
-    parser = argparse.ArgumentParser(f"openskilld {command}", description=f"{summary[0].upper()}{summary[1:]}.")
+    parser = argparse.ArgumentParser(
+        f"openskilld {command}", description=f"{summary[0].upper()}{summary[1:]}.", formatter_class=_formatter
+    )
     module = importlib.import_module(f"openskilld.cli.commands.{command}")
     module.arguments(parser)
     parser.set_defaults(run=module.run)
@@ -98,6 +105,7 @@ def main(argv: list[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 1)
     except KeyboardInterrupt:
         return 130
+    gc.freeze()  # or Python would search all that we have loaded for cycles as it exits
     return code
 
 

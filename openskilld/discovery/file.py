@@ -62,7 +62,8 @@ def read_skill_file(
         file.problem = describe(error)
         stamp = UNSETTLED if is_passing(error) else None
     if stamp is None:
-        stamp = stamp_at(path)
+        # A dangling link has the same stamp as no file at all, so it is looked at every time.
+        stamp = stamp_at(path) if os.path.exists(path) else UNSETTLED
     same = earlier and file.problem and (earlier.problem, earlier.digest) == (file.problem, file.digest)
     return (earlier if earlier and same else file), stamp
 
