@@ -1,0 +1,133 @@
+"""
+The order of skills when there is no message.
+
+What it draws on is taken once and kept for a day, or until a skill changes, because each change to the block costs the
+model's prompt cache. It is kept in a file, so that the daemon and a command that runs alone give the same order.
+"""
+
+import contextlib
+import hashlib
+import os
+import threading
+import time
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import Struct, field
+
+from openskilld.base.files import write_atomically
+from openskilld.base.places import within
+from openskilld.base.text import printable
+from openskilld.discovery.root import USER_LEVEL
+from openskilld.engine.cache import per_catalog
+from openskilld.engine.catalog import Catalog
+from openskilld.features.usage.counts import repository_of, usage
+from openskilld.features.usage.record import DAY, Tally
+from openskilld.pipeline.verdict import Verdict
+
+_KEPT_SECONDS = 7 * DAY
+
+
+class Importance(Struct, eq=False):
+    """The same object for as long as the order holds, so it can be part of a cache's key."""
+
+    ordered: list[Verdict]  # the skills that the model may use, most important first
+    favoured: frozenset[str]  # the project's skills and those in use, which keep their whole description first
+    taken_at: float
+
+
+class _Taken(Struct):
+    at: float
+    names: int  # checksums of the skills that it was taken for
+    contents: int
+    here: list[str]
+    anywhere: list[str]
+    suited: list[str]
+
+
+class _Latest(Struct):
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    importance: Importance | None = None
+
+
+def importance(catalog: Catalog) -> Importance:
+    """Pinned; used here, and the project's own; used anywhere; suited to the repository; then by source and name."""
+    latest = _latest(catalog)
+    with latest.lock:
+        if latest.importance is None or _expired(latest.importance.taken_at):
+            latest.importance = _arranged(catalog, _taken(catalog))
+        return latest.importance
+
+
+@per_catalog
+def _latest(catalog: Catalog) -> _Latest:
+    return _Latest()
+
+
+def _expired(taken_at: float) -> bool:
+    return abs(time.time() - taken_at) >= DAY
+
+
+def _arranged(catalog: Catalog, taken: _Taken) -> Importance:
+    def listed(names: Iterable[str]) -> list[Verdict]:
+        return [verdict for name in names if (verdict := catalog.winners.get(name)) and verdict.listed]
+
+    plain = catalog.ordered
+    project = [verdict for verdict in plain if verdict.root.source not in USER_LEVEL]
+    favoured = listed(taken.here) + project + listed(taken.anywhere)
+    first = [verdict for verdict in plain if verdict.pinned] + favoured + listed(taken.suited)
+    return Importance(list(dict.fromkeys(first + plain)), frozenset([each.name for each in favoured]), taken.at)
+
+
+def _taken(catalog: Catalog) -> _Taken:
+    top, places, winners = repository_of(catalog), catalog.machine.places, catalog.winners
+    whose = hashlib.sha256(ascii((top, [root.path for root in catalog.roots.present])).encode()).hexdigest()[:24]
+    path = os.path.join(places.cache, "order", f"v1-{whose}.json")
+    names, contents = _checksum(winners), _checksum([verdict.file.digest for verdict in winners.values()])
+    earlier = _read(path)
+    if earlier and (earlier.names, earlier.contents) == (names, contents):
+        return earlier
+    if earlier and earlier.names == names:
+        at, fitting = earlier.at, earlier.suited  # an edit does not pay for looking at the repository again
+    elif top and not within(os.path.realpath(places.home), top):
+        from openskilld.features.usage.suited import suited
+
+        at, fitting = time.time(), suited(top, winners)
+    else:
+        at, fitting = time.time(), []
+    tallies = [tally for tally in usage(catalog).tallies if tally.skill in winners]
+    here = [tally for tally in tallies if tally.repository == printable(top)] if top else []
+    taken = _Taken(at, names, contents, _most_used(here), _most_used(tallies), fitting)
+    with contextlib.suppress(OSError):  # then the order holds only for this process
+        write_atomically(path, msgspec.json.encode(taken), durable=False)
+        if not earlier:
+            _prune(os.path.dirname(path))
+    return taken
+
+
+def _most_used(tallies: Iterable[Tally]) -> list[str]:
+    weights, now = defaultdict[str, float](float), time.time()
+    for tally in tallies:
+        weights[tally.skill] += tally.weight_at(now)
+    return sorted(weights, key=lambda name: (-weights[name], name))
+
+
+def _checksum(texts: Iterable[str]) -> int:
+    return zlib.crc32("\0".join(texts).encode(errors="replace"))
+
+
+def _read(path: str) -> _Taken | None:
+    try:
+        with open(path, "rb") as file:
+            taken = msgspec.json.decode(file.read(), type=_Taken)
+    except (OSError, ValueError):
+        return None
+    return None if _expired(taken.at) else taken
+
+
+def _prune(folder: str) -> None:
+    for entry in list(os.scandir(folder)):
+        if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+            os.unlink(entry.path)
