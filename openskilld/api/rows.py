@@ -6,6 +6,8 @@ from typing import Literal, TypedDict, get_args
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
 from openskilld.features.git.origin import Origins
+from openskilld.features.usage.counts import Usage, Uses
+from openskilld.features.usage.importance import Importance, importance
 from openskilld.pipeline.block import build_block
 from openskilld.pipeline.fit import Fitted
 from openskilld.pipeline.format import Format
@@ -31,6 +33,8 @@ class SkillRow(TypedDict):
     pinned: bool
     manual_only: bool
     trusted: bool
+    uses: int
+    last_used: str | None
 
 
 def missing(verdict: Verdict) -> dict[str, list[str]]:
@@ -40,21 +44,32 @@ def missing(verdict: Verdict) -> dict[str, list[str]]:
     return {kind: [name for lack in verdict.lacks if lack.kind == kind for name in lack.names] for kind in kinds}
 
 
-@per_catalog
 def fitted(catalog: Catalog, budget: int, format: Format) -> tuple[Fitted, list[str]]:
     """The block for no particular message, and the names left out of it."""
-    return build_block(catalog.ordered, format, budget, catalog.paths)
+    return _fitted(catalog, importance(catalog), budget, format)
+
+
+def appearances(catalog: Catalog, budget: int, format: Format) -> dict[str, tuple[Appearance, int]]:
+    """How each name appears in that block, and at what cost."""
+    return _appearances(catalog, importance(catalog), budget, format)
 
 
 @per_catalog
-def appearances(catalog: Catalog, budget: int, format: Format) -> dict[str, tuple[Appearance, int]]:
-    """How each name appears in that block, and at what cost."""
-    block, omitted = fitted(catalog, budget, format)
+def _fitted(catalog: Catalog, order: Importance, budget: int, format: Format) -> tuple[Fitted, list[str]]:
+    return build_block(order.ordered, format, budget, catalog.paths, favoured=order.favoured)
+
+
+@per_catalog
+def _appearances(catalog: Catalog, order: Importance, budget: int, format: Format) -> dict[str, tuple[Appearance, int]]:
+    block, omitted = _fitted(catalog, order, budget, format)
     lists = zip(get_args(Appearance), (block.full, block.shortened, block.named, omitted), strict=True)
     return {name: (how, block.costs.get(name, 0)) for how, names in lists for name in names}
 
 
-def skill_row(verdict: Verdict, appears: Mapping[str, tuple[Appearance, int]], origins: Origins) -> SkillRow:
+def skill_row(
+    verdict: Verdict, appears: Mapping[str, tuple[Appearance, int]], origins: Origins, counts: Usage
+) -> SkillRow:
+    uses, last_used = Uses() if verdict.state in ("shadowed", "invalid") else counts.of(verdict.name)
     skill = verdict.file.skill
     how, cost = (verdict.state == "ready" and appears.get(verdict.name)) or (None, 0)
     return {
@@ -72,4 +87,6 @@ def skill_row(verdict: Verdict, appears: Mapping[str, tuple[Appearance, int]], o
         "pinned": verdict.pinned,
         "manual_only": skill is not None and skill.manual_only,
         "trusted": verdict.root.trusted,
+        "uses": uses,
+        "last_used": last_used,
     }

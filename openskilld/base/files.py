@@ -7,8 +7,11 @@ import os
 from collections.abc import Iterator
 
 
-def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
-    """Readers see the old file or the new one, even after a kill or on a full disk. A link stays a link."""
+def write_atomically(path: str, content: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
+    """
+    Readers see the old file or the new one, even after a kill or on a full disk. A link stays a link.
+    A cache, whose reader checks it, need not be `durable` against a power cut.
+    """
     path = os.path.realpath(path)
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     draft = _draft(path, os.urandom(4).hex())
@@ -17,7 +20,8 @@ def write_atomically(path: str, content: bytes, mode: int = 0o600) -> None:
             file.write(content)
             file.flush()
             os.fchmod(file.fileno(), mode)
-            os.fsync(file.fileno())
+            if durable:
+                os.fsync(file.fileno())
         os.replace(draft, path)
     except OSError as error:
         with contextlib.suppress(OSError):

@@ -1,6 +1,7 @@
 """Puts ready skills in order of importance and fits them, with paths as the caller sees them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
+from itertools import islice, takewhile
 from typing import overload
 
 from msgspec import Struct
@@ -41,15 +42,24 @@ def by_importance(winners: Mapping[str, Verdict]) -> list[Verdict]:
 
 
 def build_block(
-    ordered: Sequence[Verdict], format: Format, budget: int, paths: CallerPaths, relevant: Sequence[Verdict] = ()
+    ordered: Sequence[Verdict],
+    format: Format,
+    budget: int,
+    paths: CallerPaths,
+    relevant: Sequence[Verdict] = (),
+    favoured: Container[str] = (),
 ) -> tuple[Fitted, list[str]]:
-    """The block and the names left out. `relevant` is some of `ordered`, best match first."""
+    """
+    The block and the names left out. `relevant` is some of `ordered`, best match first.
+    Without it, the `favoured`, which follow the pinned in `ordered`, keep their whole description first.
+    """
     pinned = next((index for index, verdict in enumerate(ordered) if not verdict.pinned), len(ordered))
     most_relevant = sum(not verdict.pinned for verdict in relevant[:MOST_RELEVANT])
     if relevant:
         first = [verdict for verdict in relevant if verdict.pinned] + list(ordered[:pinned])
         ordered = list(dict.fromkeys((*first, *relevant, *ordered)))
-    block = fit(_Candidates(ordered, paths), format, budget, pinned, most_relevant)
+    most_favoured = sum(1 for _ in takewhile(lambda verdict: verdict.name in favoured, islice(ordered, pinned, None)))
+    block = fit(_Candidates(ordered, paths), format, budget, pinned, most_relevant, 0 if relevant else most_favoured)
     return block, [verdict.name for verdict in ordered[block.choice.listed :]]
 
 

@@ -18,10 +18,15 @@ class Fitted(Struct, frozen=True):
     costs: dict[str, int]  # the length of each listed skill's entry
 
 
-def fit(candidates: Sequence[Candidate], format: Format, budget: int, pinned: int = 0, relevant: int = 0) -> Fitted:
-    """`candidates` come most important first; the `pinned` and then the `relevant` stay whole if they can."""
-    layout = Layout(candidates, format)
-    choice = _choose(layout, budget, min(pinned, len(candidates)), relevant)
+def fit(
+    candidates: Sequence[Candidate], format: Format, budget: int, pinned: int = 0, relevant: int = 0, favoured: int = 0
+) -> Fitted:
+    """
+    `candidates` come most important first; the `pinned` and then the `relevant` stay whole if they can.
+    So do the `favoured`, in place of the relevant, but within a share of the budget.
+    """
+    layout, pinned = Layout(candidates, format), min(pinned, len(candidates))
+    choice = _choose(layout, budget, pinned, relevant or _kept_whole(layout, budget, pinned, favoured))
     block = Fitted(layout.render(choice) if choice.listed else "", choice, [], [], [], {})
     for part in layout.parts(choice):
         block.costs.update(
@@ -46,6 +51,17 @@ def largest(low: int, high: int, holds: Callable[[int], bool]) -> int:
         middle = (low + high + 1) // 2
         low, high = (middle, high) if holds(middle) else (low, middle - 1)
     return low
+
+
+def _kept_whole(layout: Layout, budget: int, pinned: int, favoured: int) -> int:
+    """As many as leave each of the favoured a description in two thirds of the budget, or else as fill a quarter."""
+    end, share = pinned + favoured, budget * 2 // 3
+    if not favoured:
+        return 0
+    whole = largest(pinned, end, lambda count: layout.length(Choice(count, count, count)) <= budget // 4)
+    if layout.reach(0, SHORTEST_CAP, share) >= end:
+        whole = largest(whole, end, lambda count: layout.length(Choice(end, end, count)) <= share)
+    return whole - pinned
 
 
 def _choose(layout: Layout, budget: int, pinned: int, relevant: int) -> Choice:

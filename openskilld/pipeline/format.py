@@ -26,6 +26,6 @@ class Format(Struct, frozen=True):
 
 INSTRUCTIONS = (
     "## Skills\n"
-    "If a skill below clearly applies to the task, pick the one most specific and read its file before you act."
-    " Otherwise read none. Relative paths in a skill start at its folder.\n"
+    "Before you act, read the file of each skill below that clearly applies to a part of the task: several, one or"
+    " none. Relative paths in a skill start at its folder.\n"
 )

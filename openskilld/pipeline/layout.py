@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.shorten import shorten
 
+_SEARCH_AGAIN = "Search at each new step that no skill here fits, in a few words; if it misses, try other words."
 SHORTEST_CAP = 80
 NAME_ONLY = 0  # as a cap; None is a whole description
 
@@ -130,4 +131,4 @@ def _pattern(candidate: Candidate) -> str:
 
 def _omission_notice(count: int, format: Format) -> str:
     skills = "1 more skill is" if count == 1 else f"{count} more skills are"
-    return f"{skills} not listed. To find one, {format.search_hint}"
+    return f"{skills} not listed. {_SEARCH_AGAIN} To find one, {format.search_hint}"

@@ -12,6 +12,7 @@ from openskilld.engine.catalog import Catalog
 from openskilld.features.activation.access import command_name, commands, user_skill
 from openskilld.features.activation.activate import Activation, Message, Messages, activate
 from openskilld.features.activation.options import command_tool
+from openskilld.features.usage.counts import count_use
 
 _COMMAND = re.compile(r"\s*+/(\S+)(.*)", re.S)
 _Typed = Annotated[str | None, text, about("What the user typed, such as `/review 12`; `query` serves too")]
@@ -59,6 +60,7 @@ def _dispatch(catalog: Catalog, typed: str) -> Outcome:
     if not (verdict := user_skill(catalog, command)):
         hint = nearest(f"/{command}", (f"/{name}" for name in commands(catalog)))
         return _ordinary(typed, f"No command ran: there is no /{command[:200]}.{hint}")
+    count_use(catalog, verdict.name)
     if tool := command_tool(verdict):
         # These three keys are what OpenClaw gives such a tool.
         call: ToolCall = {

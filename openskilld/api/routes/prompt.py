@@ -15,6 +15,7 @@ from openskilld.base.validation import about, text
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
 from openskilld.features.notices import catalog_notices, cut_notices, unusable_notices
+from openskilld.features.usage.importance import Importance, importance
 from openskilld.pipeline.block import MOST_RELEVANT, build_block
 from openskilld.pipeline.fit import Fitted
 from openskilld.pipeline.format import Format
@@ -41,15 +42,18 @@ def answer(app: App, catalog: Catalog, request: PromptRequest) -> Reply[Block]:
     if request.search_tool:
         format = replace(format, search_hint=f"call {one_line(request.search_tool)}")
     if not request.query:
-        return _plain(catalog, budget, format, catalog_notices(catalog))
+        return _plain(catalog, importance(catalog), budget, format, catalog_notices(catalog))
     most = MOST_RELEVANT + budget // _SHORT_ENTRY + catalog.counts["blocked"]
     relevant = [match.verdict for match in app.search.search(catalog, request.query, most) if match.verdict.listed]
-    block, omitted = build_block(catalog.ordered, format, budget, catalog.paths, relevant)
+    order = importance(catalog)
+    block, omitted = build_block(order.ordered, format, budget, catalog.paths, relevant, order.favoured)
     return _reply(catalog, budget, block, omitted, catalog_notices(catalog))
 
 
 @per_catalog
-def _plain(catalog: Catalog, budget: int, format: Format, notices: tuple[Notice, ...]) -> Reply[Block]:
+def _plain(
+    catalog: Catalog, order: Importance, budget: int, format: Format, notices: tuple[Notice, ...]
+) -> Reply[Block]:
     return _reply(catalog, budget, *fitted(catalog, budget, format), notices)
 
 

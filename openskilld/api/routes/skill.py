@@ -14,6 +14,7 @@ from openskilld.features.activation.access import model_skill, user_skill
 from openskilld.features.activation.activate import Activation, activate
 from openskilld.features.activation.bundle import Bundle
 from openskilld.features.activation.placeholders import join_arguments
+from openskilld.features.usage.counts import count_use
 
 
 def _arguments(value: object) -> str:
@@ -44,7 +45,9 @@ class BundledFile(TypedDict):
 def answer(app: App, catalog: Catalog, request: SkillRequest) -> Reply[Activation | BundledFile]:
     verdict = (request.by_user and user_skill(catalog, request.name)) or model_skill(catalog, request.name)
     if not request.file:
-        return Reply(activate(catalog, verdict, str(request.args)))
+        activation = activate(catalog, verdict, str(request.args))
+        count_use(catalog, verdict.name)
+        return Reply(activation)
     content = Bundle(verdict).read(file := os.path.normpath(request.file))
     reply: BundledFile = {"name": verdict.name, "file": file, "size": len(content), "encoding": "utf-8", "content": ""}
     try:

@@ -7,10 +7,13 @@ from openskilld.api.reply import Reply
 from openskilld.api.request import Request
 from openskilld.api.rows import SkillRow, appearances, fitted, skill_row
 from openskilld.base.notice import Notice, Noticed, noticed
-from openskilld.engine.cache import per_catalog
+from openskilld.base.stamps import Disk
+from openskilld.engine.cache import per_catalog_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.git.origin import Origins, origins
 from openskilld.features.notices import catalog_notices
+from openskilld.features.usage.counts import usage
+from openskilld.features.usage.importance import Importance, importance
 from openskilld.pipeline.format import Format
 
 
@@ -24,14 +27,22 @@ class SkillList(Noticed):
 def answer(app: App, catalog: Catalog, request: Request) -> Reply[SkillList]:
     catalog.settings.plugins.try_out()  # so that `list` and `doctor` tell of a failure before it is met
     budget, format = catalog.budget(request.budget), catalog.format(request.format)
-    return _reply(catalog, budget, format, catalog_notices(catalog), origins(catalog))
+    return _reply(catalog, importance(catalog), budget, format, catalog_notices(catalog), origins(catalog))
 
 
-@per_catalog
+@per_catalog_and_disk
 def _reply(
-    catalog: Catalog, budget: int, format: Format, notices: tuple[Notice, ...], came: Origins
+    catalog: Catalog,
+    disk: Disk,
+    order: Importance,
+    budget: int,
+    format: Format,
+    notices: tuple[Notice, ...],
+    came: Origins,
 ) -> Reply[SkillList]:
+    counts = usage(catalog, disk)
+    notices += counts.notices
     appears, used = appearances(catalog, budget, format), len(fitted(catalog, budget, format)[0].text)
     verdicts = sorted((*catalog.winners.values(), *catalog.others), key=attrgetter("name"))
-    rows = [skill_row(verdict, appears, came) for verdict in verdicts]
+    rows = [skill_row(verdict, appears, came, counts) for verdict in verdicts]
     return Reply({"skills": rows, "budget": budget, "used": used, "revision": catalog.revision, **noticed(notices)})

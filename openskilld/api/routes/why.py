@@ -10,6 +10,7 @@ from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.engine.catalog import Catalog
 from openskilld.features.git.origin import origins
 from openskilld.features.install.explain import InstallReport, explain_install
+from openskilld.features.usage.counts import usage
 from openskilld.pipeline.judge import config_key, configured_variables
 from openskilld.pipeline.verdict import State, Verdict
 
@@ -54,7 +55,7 @@ def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation
     if (verdict := catalog.lookup(request.name)) is None:
         raise _not_found(catalog, request.name)
     appears = appearances(catalog, catalog.budget(request.budget), catalog.format(request.format))
-    row = skill_row(verdict, appears, origins(catalog))
+    row = skill_row(verdict, appears, origins(catalog), usage(catalog))
     namesakes: list[Namesake] = [
         {"path": other.file.path, "source": other.root.source, "state": other.state, "reason": other.reason}
         for other in catalog.others
