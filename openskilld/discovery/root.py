@@ -20,6 +20,8 @@ class Root(Struct, frozen=True):
     origin: str = ""  # the git source that it came from
     package: str = ""  # the folder of the Claude Code plugin that it belongs to
     confined_to: tuple[str, ...] = ()  # real folders that its links must stay in; empty for anywhere
+    only: frozenset[tuple[str, str]] | None = None  # in place of a walk: each file, and its name if it gives none
+    read_from: str = ""  # the real folder that `only` describes, whatever `path` leads to by now
 
     def holds(self, real_path: str) -> bool:
         return not self.confined_to or any(within(real_path, folder) for folder in self.confined_to)

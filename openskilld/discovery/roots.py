@@ -43,24 +43,27 @@ def find_roots(context: SourceContext, levels: frozenset[str]) -> Roots:
     """`levels` holds "user", "project" or both."""
     offered: list[Root] = context.plugins.collect("skill_roots", _checked, context=context)
     site, configured = f"{context.places.site_data}/skills", context.config.sources.extra
-    offered.sort(
-        key=lambda root: (SOURCES.index(root.source), root.path in configured, root.path != site, bool(root.origin))
-    )
+    offered.sort(key=lambda r: (SOURCES.index(r.source), r.path in configured, r.path != site, _git_rank(r)))
     # A root reached twice counts once: at user level if it is there at all, else at its highest priority.
-    chosen: dict[tuple[str, bool], Root] = {}
+    chosen: dict[tuple[str, bool, object], Root] = {}
     for root in offered:
-        place = (context.disk.real(root.path), root.commands)
+        place = (context.disk.real(root.path), root.commands, root.only)
         first = chosen.get(place)
         if first is None or (_level(first) == _level(root) and not root.prefix_on_clash):
             chosen.pop(place, None)
             chosen[place] = root
-    user_folders = tuple(real for (real, _), root in chosen.items() if _level(root) == "user")
+    user_folders = tuple(real for (real, _, _), root in chosen.items() if _level(root) == "user")
     searched = tuple(
         root if root.trusted else replace(root, confined_to=root.confined_to + user_folders)
         for root in chosen.values()
         if _level(root) in levels
     )
     return Roots(searched, tuple(root for root in searched if os.path.isdir(root.path)), tuple(context.warnings))
+
+
+def _git_rank(root: Root) -> int:
+    """A git source outranks the other managed folders, but a project's own skills outrank those of its lock."""
+    return 0 if not root.origin else -1 if root.project else 1
 
 
 def _level(root: Root) -> str:

@@ -93,7 +93,7 @@ class Tree(Checked[Scan]):
 
     def _check(self) -> Scan:
         # A folder above the root can be moved, and a link to it mended, without changing any stamp.
-        real_path = os.path.realpath(self.root.path)
+        real_path = self.root.read_from or os.path.realpath(self.root.path)
         reshaped = real_path != self._real_path
         if self._watches:
             reshaped |= self._take_in(self._watches, self._watches.take(), moved=reshaped)

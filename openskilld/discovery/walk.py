@@ -49,6 +49,8 @@ class Walk(Struct):
     _links: deque[_Folder] = field(default_factory=deque)
 
     def run(self) -> "Walk":
+        if self.root.only is not None:
+            return self._take_only(sorted(self.root.only))
         top = _Folder(self.root.path, self.real_path, os.path.basename(self.root.path), 0)
         self._links.append(top)
         seen: set[str] = set()
@@ -67,10 +69,30 @@ class Walk(Struct):
                 self._refuse(self.root.path, top.name, f"the walk stopped at the limit of {limits} in one root")
                 break
             seen.add(folder.real)
-            if self.root.commands or not self._take(folder, "SKILL.md", folder.name) or _is_skills_folder(folder):
+            if self.root.commands or not self._take(folder, "SKILL.md", folder.name) or self._holds_more(folder):
                 listed += 1
                 self._list(folder)
         return self
+
+    def _take_only(self, files: list[tuple[str, str]]) -> "Walk":
+        parts = [file.split("/") for file, _ in files]
+        for above in sorted({"", *("/" + "/".join(each[:end]) for each in parts for end in range(1, len(each) - 1))}):
+            self.stamps[self.root.path + above] = stamp_at(self.real_path + above)
+            self.folders.append(self.root.path + above)
+        for file, name in files:
+            inside, _, file_name = f"/{file}".rpartition("/")
+            path, real = f"{self.root.path}/{file}", self.real_path + inside
+            if os.path.islink(real) and not self.root.holds(real := os.path.realpath(real)):
+                self._refuse(path, name, self.root.refusal())
+            elif not self._take(_Folder(self.root.path + inside, real, name, 0), file_name, name):
+                command = "sync" if self.root.project else "update"
+                self._refuse(path, name, f"it is missing from the copy; `openskilld {command}` restores it")
+        return self
+
+    def _holds_more(self, folder: _Folder) -> bool:
+        """A SKILL.md at the top of a `skills` folder, or of one that the user named, must not hide those below it."""
+        is_named = self.root.source == "extra" and not self.root.package
+        return folder.level == 0 and (folder.name == "skills" or is_named)
 
     def _take(self, folder: _Folder, file_name: str, name: str) -> bool:
         path, location = f"{folder.path}/{file_name}", f"{folder.real}/{file_name}"
@@ -101,7 +123,7 @@ class Walk(Struct):
             self.folders.append(folder.path)
         if not self.root.commands and f"{folder.path}/SKILL.md" not in self.found:
             spelt = next((e.name for e in entries if len(e.name) == 8 and e.name.lower() == "skill.md"), None)
-            if spelt and self._take(folder, spelt, folder.name) and not _is_skills_folder(folder):
+            if spelt and self._take(folder, spelt, folder.name) and not self._holds_more(folder):
                 return
         if folder.level and folder.name in DEPENDENCY_FOLDERS:
             return
@@ -135,8 +157,3 @@ class Walk(Struct):
         same = earlier is not None and earlier.file.problem == problem
         self.found[path] = earlier if earlier and same else Found(SkillFile(path, path, name, problem=problem), "")
         self.stamps.setdefault(path, stamp_at(path))
-
-
-def _is_skills_folder(folder: _Folder) -> bool:
-    """A root may be one skill, but a stray SKILL.md in a `skills` folder must not hide all the others."""
-    return folder.level == 0 and folder.name == "skills"

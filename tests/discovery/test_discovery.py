@@ -76,13 +76,13 @@ def test_category_folders_are_searched_but_not_skills_or_dependencies(user, ask)
     assert "6 levels" in reply["notices"][0]
 
 
-def test_a_root_may_be_one_skill_but_a_stray_file_hides_nothing(user, skills):
+def test_a_skill_at_the_top_of_a_root_hides_none_below_it(user, skills):
     user.configure("sources: {extra: [~/lone]}")
     write_skill(user.home, "lone")
     write_skill(user.home / "lone", "example")
     write(user.personal / "SKILL.md", "---\nname: stray\ndescription: d\n---\n")
     user.skill("real")
-    assert set(skills()) == {"lone", "stray", "real"}
+    assert set(skills()) == {"lone", "example", "stray", "real"}
 
 
 def test_the_file_name_may_be_in_any_case(user, skills):
@@ -163,3 +163,15 @@ def test_a_configured_folder_that_is_absent_is_reported_until_it_appears(user, a
     assert f"{user.home}/team is not a folder" in ask("/v1/prompt")["notices"][0]
     write_skill(user.home / "team", "s")
     assert ask("/v1/prompt")["notices"] == []
+
+
+def test_a_root_that_names_its_files_reads_no_others_and_says_when_one_is_missing(user, skills):
+    for name in ("a/kept", "a/other"):
+        write_skill(user.home / "listed", name)
+    nameless = write(user.home / "listed/SKILL.md", "Has no name.")
+    root = f"Root('{user.home}/listed', only=frozenset([('a/kept/SKILL.md', 'kept'), ('SKILL.md', 'notes')]))"
+    plugin = f"from openskilld.plugin import Root, hookimpl\n@hookimpl\ndef skill_roots():\n    return [{root}]\n"
+    write(user.config_file.parent / "plugins/listed.py", plugin)
+    assert {name: row["state"] for name, row in skills().items()} == {"kept": "ready", "notes": "ready"}
+    nameless.unlink()
+    assert "missing from the copy" in skills()["notes"]["reason"]
