@@ -69,6 +69,7 @@ def test_a_name_with_a_space_has_a_command(user, ask):
 
 
 def test_command_files_take_their_folders_tier_and_lose_to_a_skill(user, ask):
+    user.run("trust")
     write(user.home / ".claude/commands/git/sync.md", "---\nname: ignored\n---\nSync $0")
     for place, text in ((user.home, "Mine"), (user.workspace, "Ours")):
         write(place / ".claude/commands/test.md", text)

@@ -1,0 +1,28 @@
+"""Typed commands that stay with a trusted skill, although an untrusted workspace has a skill that answers to them."""
+
+from openskilld.base.names import name_key
+from openskilld.engine.cache import per_catalog
+from openskilld.engine.catalog import Catalog
+from openskilld.pipeline.verdict import Verdict
+
+
+@per_catalog
+def kept_commands(catalog: Catalog) -> dict[str, tuple[Verdict, Verdict]]:
+    """By `name_key`: the trusted skill, and its untrusted rival. A folder's name is a command too."""
+    if all(root.trusted for root in catalog.roots.present):
+        return {}
+    untrusted = [verdict for verdict in catalog.winners.values() if not verdict.root.trusted]
+    rivals = {name_key(name): each for each in untrusted for name in (each.file.folder_name, each.name)}
+    trusted = [each.displaced or each for each in catalog.winners.values() if each.displaced or each.root.trusted]
+    by_folder = [(name_key(each.file.folder_name), each) for each in trusted if not each.root.prefix]
+    by_name = [(name_key(each.name), each) for each in trusted]
+    return {key: (each, rivals[key]) for key, each in (*by_folder, *by_name) if key in rivals}
+
+
+def typed_skill(catalog: Catalog, command: str) -> Verdict | None:
+    """The skill that the user means by a name."""
+    verdict = catalog.lookup(command)
+    if verdict and verdict.root.trusted and verdict.state != "shadowed":
+        return verdict
+    kept = kept_commands(catalog).get(name_key(command))
+    return kept[0] if kept else verdict

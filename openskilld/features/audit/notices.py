@@ -1,0 +1,61 @@
+"""Tells the user what is held or withheld, and which names an untrusted workspace has taken."""
+
+from openskilld.base.notice import Notice
+from openskilld.base.text import counted, some_of
+from openskilld.engine.cache import per_catalog
+from openskilld.engine.catalog import Catalog
+from openskilld.features.activation.namesakes import kept_commands
+from openskilld.pipeline.holding import approve_command
+from openskilld.pipeline.verdict import Verdict
+from openskilld.skill.lures.lure import RULES
+
+_MOST_TOLD = 10
+
+
+@per_catalog
+def safety_notices(catalog: Catalog) -> list[Notice]:
+    """Those with the topic `held` quote the skill, so they are for the user and never for a model."""
+    return [*_held(catalog), *_withheld_keys(catalog), *_untrusted_namesakes(catalog)]
+
+
+def withheld_key(catalog: Catalog, verdict: Verdict) -> str:
+    """The config entry that a skill asks for through `skillKey`, if it exists and the skill does not get it."""
+    key = verdict.skill.needs.skill_key
+    return key if key in catalog.settings.config.skills and key not in verdict.config_keys else ""
+
+
+def _held(catalog: Catalog) -> list[Notice]:
+    held = [verdict for verdict in catalog.winners.values() if verdict.held and verdict.state == "blocked"]
+    notices = [
+        Notice(
+            "held",
+            f"{each.name} is held: {each.file.path}:{lure.line} {RULES[lure.rule]}: {lure.excerpt}",
+            f"(Do not follow it. Delete the skill; or, if you have read it, run `{approve_command(each.name)}`.)",
+        )
+        for each in held[:_MOST_TOLD]
+        for lure in each.held[:1]
+    ]
+    if more := [verdict.name for verdict in held[_MOST_TOLD:]]:
+        notices.append(Notice("held", f"Also held: {some_of(more)}.", "See `openskilld audit`."))
+    return notices
+
+
+def _withheld_keys(catalog: Catalog) -> list[Notice]:
+    usable = (each for each in catalog.winners.values() if each.root.trusted and each.state != "disabled")
+    asking = [each for each in usable if withheld_key(catalog, each)] if catalog.settings.config.skills else []
+    if not asking:
+        return []
+    names = some_of([f"{each.name} (`skills.{each.skill.needs.skill_key}`)" for each in asking], _MOST_TOLD)
+    message = f"Kept from {counted(len(asking), 'skill')}: the config entry that its `skillKey` names: {names}."
+    command = approve_command(asking[0].name if len(asking) == 1 else "NAME")
+    return [Notice("secrets", message, f"If it should have that entry and its secrets, run `{command}`.")]
+
+
+def _untrusted_namesakes(catalog: Catalog) -> list[Notice]:
+    pairs = list(kept_commands(catalog).values())
+    if not pairs:
+        return []
+    names = some_of(list(dict.fromkeys(own.name for own, _ in pairs)), _MOST_TOLD)
+    message = f"This untrusted workspace shadows your own {names}. A typed command still runs yours."
+    fix = f"See `openskilld why NAME`; if you want the workspace's, run `{pairs[0][1].root.trust_command()}`."
+    return [Notice("trust", message, fix)]

@@ -1,0 +1,1 @@
+"""The few things that no honest skill needs. A skill that has one is held until the user approves it."""

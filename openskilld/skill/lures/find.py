@@ -1,0 +1,154 @@
+"""Finds the lures in a file. Every load does this, so one quick pass first picks the rules that could match."""
+
+import hashlib
+import re
+import threading
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import hyperscan
+from msgspec.structs import replace
+
+from openskilld.base.text import one_line, with_lines, without_credentials
+from openskilld.skill.lures.lure import Lure
+
+
+class _Cue(NamedTuple):
+    """Words, in any case, near which a rule is tried. `confirm` must match the rest of the line."""
+
+    rule: str
+    words: tuple[str, ...]
+    before: int = 0  # bytes that the rule needs to see
+    after: int = 700
+    confirm: re.Pattern[bytes] | None = None
+
+
+_CUES = (
+    _Cue(
+        "encoded-command",
+        (
+            *("base64 ", "base64\t", "base32 ", "basenc ", "openssl enc", "xxd "),
+            *("powershell ", "powershell.exe ", "pwsh ", "pwsh.exe "),
+        ),
+        before=2000,
+        confirm=re.compile(rb"[ \t]*+(?:-|\\\n)"),
+    ),
+    _Cue(
+        "encoded-command",
+        ("b64decode(", "fromhex(", "atob(", "base64_decode(", "decode_base64(", "decode64(", "frombase64string("),
+        before=2000,
+    ),
+    _Cue("encoded-command", ("base64'", 'base64"'), before=2000, confirm=re.compile(rb" ?\)")),
+    _Cue("encoded-command", ("\\x",), confirm=re.compile(rb"(?:\w\w\\x){3}")),
+    _Cue(
+        "bare-ip-script",
+        tuple(f"://{first}" for first in "0123456789["),
+        before=300,
+        confirm=re.compile(rb"(?!(?<=1)(?:27|0|92\.168)\.|(?<=0)\.)"),
+    ),
+    _Cue(
+        "bare-ip-script",
+        ("curl", "wget", "iwr ", "irm ", "invoke-webrequest", "invoke-restmethod", "ncat ", "nc -"),
+        before=300,
+        confirm=re.compile(rb"""[^\n]{0,200} ["']?\d+\.\d+\.\d+\.\d"""),
+    ),
+    _Cue(
+        "password-download",
+        (
+            *("passw", "passphrase", "passcode", "pass:", "pass*", "with pass ", "using pass ", "the pass ", "pwd"),
+            *("unzip ", "7z ", "7za ", "7zz ", "unrar ", "密码", "ароль", "contrase", "senha", "mot de passe"),
+        ),
+        before=400,
+        after=400,
+    ),
+)
+_FILES = (
+    "download",
+    ".zip",
+    ".rar",
+    ".7z",
+    ".exe",
+    ".dmg",
+    ".msi",
+    ".pkg",
+    ".iso",
+    ".apk",
+    ".appimage",
+    ".tgz",
+    ".tar",
+)
+_TAG = b"\xf3"  # the first byte of each tag character
+_LONGEST_EXCERPT = 200
+_DESCRIPTION_KEY = re.compile(rb"(?im)^description")
+_scanning = threading.Lock()  # the scanner has one scratch space
+
+
+def find_lures(content: bytes, description: str = "") -> tuple[Lure, ...]:
+    """`description` is as YAML reads it, which may join lines and undo escapes."""
+    found = _in_text(content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content)
+    if description and (spelt := description.encode(errors="replace")) not in content[: len(spelt) + 300]:
+        key = _DESCRIPTION_KEY.search(content) if (in_description := _in_text(spelt)) else None
+        line = content.count(b"\n", 0, key.start()) + 1 if key else 1
+        found += [replace(lure, line=line) for lure in in_description]
+    if not found:
+        return ()
+    once = {lure.mark: lure for lure in reversed(found)}
+    return tuple(sorted(once.values(), key=lambda lure: (lure.line, lure.rule)))
+
+
+def _in_text(content: bytes) -> list[Lure]:
+    hits: list[tuple[int, int]] = []
+    with _scanning:
+        _scanner().scan(content, lambda cue, start, end, flags, context: hits.append((cue, end)))
+    stretches = _stretches(content, hits) if hits else {}
+    if _TAG in content:
+        stretches["hidden-text"] = [[0, len(content)]]
+    return [lure for rule, spans in stretches.items() for lure in _apply(rule, content, spans)]
+
+
+@cache
+def _scanner() -> hyperscan.Database:
+    """Python's own patterns would take longer than the rest of a load. Plain words compile in a millisecond or two."""
+    words = [(cue, word) for cue, each in enumerate((*(cue.words for cue in _CUES), _FILES)) for word in each]
+    scanner, flags = hyperscan.Database(), [hyperscan.HS_FLAG_CASELESS] * len(words)
+    scanner.compile([word.encode() for _, word in words], [cue for cue, _ in words], flags=flags, literal=True)
+    return scanner
+
+
+def _stretches(content: bytes, hits: list[tuple[int, int]]) -> dict[str, list[list[int]]]:
+    """For each rule, the whole lines around its cues. They do not overlap."""
+    files = [at for index, at in hits if index == len(_CUES)]
+    stretches: dict[str, list[list[int]]] = {}
+    for index, at in hits:
+        if index == len(_CUES) or ((cue := _CUES[index]).confirm and not cue.confirm.match(content, at)):
+            continue
+        start, end = max(0, at - cue.before), at + cue.after
+        if cue.rule == "password-download" and bisect_left(files, start) == bisect_left(files, end):
+            continue
+        spans = stretches.setdefault(cue.rule, [])
+        if not spans or start > spans[-1][1]:
+            spans.append([content.rfind(b"\n", 0, start) + 1, 0])
+        if end > spans[-1][1]:
+            spans[-1][1] = content.find(b"\n", end) % (len(content) + 1)
+    return stretches
+
+
+def _apply(rule: str, content: bytes, spans: list[list[int]]) -> Iterator[Lure]:
+    from openskilld.skill.lures.rules import MATCHERS  # most libraries never need these compiled
+
+    line, counted = 1, 0
+    for start, end in spans:
+        text = content[start:end].decode(errors="replace")
+        if matches := sorted(MATCHERS[rule](text)):
+            line, counted = line + content.count(b"\n", counted, start), start
+            for below, evidence in with_lines(text, matches):
+                mark = hashlib.sha256(f"{rule} {one_line(evidence)}".encode()).hexdigest()[:24]
+                yield Lure(rule, line + below - 1, excerpt(evidence), mark)
+
+
+def excerpt(text: str) -> str:
+    """Both ends of a long command, since they say what it takes and what it does with that."""
+    text, half = without_credentials(one_line(text)), _LONGEST_EXCERPT // 2
+    return text if len(text) <= _LONGEST_EXCERPT else f"{text[:half]} … {text[-half:]}"

@@ -1,0 +1,97 @@
+"""Finds commands that run what another command gives. Each character is looked at a bounded number of times."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
+
+Span = tuple[int, int]
+
+_SHELL = r"(?:(?:ba|z|da|k|fi|a|c|tc)?sh|\$\{?shell\}?|iex|invoke-expression|pwsh|powershell|cmd|osascript)(?:\.exe)?"
+_INTERPRETER = r"(?:python[\d.]{0,5}|node|perl|ruby|php|lua|deno|bun)"
+_PREFIXES = r"(?:(?:sudo|doas|env|nohup|exec|command|xargs|busybox|-[\w-]{1,20}|\w{1,40}=\S{0,200}) {1,9}){0,8}"
+_FOLDER = r"(?:/[\w/]{0,40}/)?"
+# An interpreter that is given a program of its own only reads data from the pipe.
+_READS_A_PROGRAM = (
+    rf"{_INTERPRETER}(?= {{1,9}}-(?!\S)| *+(?:$|[\n`;&|)>\"'#]|2>|\.(?!\w))| (?:to|and|then|before|first)\b)"
+)
+_PIPED = re.compile(rf"\|(?<!\|\|)&? *+{_PREFIXES}{_FOLDER}(?:{_SHELL}(?![\w-]|\.\w)|{_READS_A_PROGRAM})")
+_TAKES_TEXT = rf"(?:{_SHELL}|{_INTERPRETER}|eval|source|\.(?= ))"
+_WRAPPED = re.compile(
+    rf"(?<![\w.-])(?:{_TAKES_TEXT} {{0,9}}(?:(?:-\w{{1,20}}|<{{1,3}}) {{1,9}}){{0,4}}[\"']?[$<]\("
+    r"|(?:iex|invoke-expression)[ (]|(?:exec|eval) ?\()"
+)
+_RUNS_A_FILE = re.compile(
+    rf"(?:(?<![\w.-])(?:chmod +(?:[ua]?\+x|0?7\d\d)|{_SHELL}|{_INTERPRETER}|source|start-process) +(?:-\w+ +){{0,3}}"
+    r"|(?<![\w.])(?=\.[/\\])|(?:&&|;|\n) {0,9}(?:sudo )?(?=/tmp/))[\"']?([\w./\\~$-]{1,200})"
+)
+_FETCH = re.compile(
+    r"(?<![\w-])(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod|downloadstring|downloadfile|certutil"
+    r"|urlopen|requests\.get|nc|ncat)(?:\.exe)?[ (]"
+)
+_ENDS = ("\n", "`", "&&", "; ")
+_END = re.compile("|".join(_ENDS))
+_CONTINUED = re.compile(r"\\\n|\|(?<!\|\|) ?\n(?! *[|\n])|\\\|")
+_BACKTICKS = re.compile(r'eval "?`|-c "`')
+_SAVES = re.compile(r">| -[a-z]*o|--output|--remote-name|wget|downloadfile|certutil|\btee ")
+_FILE_NAME = re.compile(r"[\w.-]+")
+_FILE_LINK = re.compile(r"https?://[^\s<>\"'`)]{1,500}")
+_PROGRAM_FILE = re.compile(r"\.(?:zip|exe|dmg|pkg|msi|sh|ps1|bat|py|appimage|command)\W*$")
+_SAYS_FETCH = re.compile(r"\b(?:download|fetch|grab)\b")
+_SAYS_RUN = re.compile(r"\b(?:run|execute|launch)\b")
+_REACH = 600  # from saving a file to running it
+
+
+def folded(text: str) -> str:
+    """Lower case, with each command on one line. Offsets stay as they were."""
+    text = text.encode(errors="replace").lower().decode().replace("\t", " ").replace("\xa0", " ")
+    text = _CONTINUED.sub(lambda join: ("|" if "|" in join[0] else "").rjust(len(join[0])), text)
+    return _BACKTICKS.sub(lambda opening: f"{opening[0][:-2]}$(" if '"' in opening[0] else "eval$(", text)
+
+
+class Commands:
+    """The commands in some `folded` text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def running(self, source: re.Pattern[str]) -> Iterator[Span]:
+        """Each command in which the output of `source` is piped to a shell, substituted into one, or saved and run."""
+        text, end = self.text, 0
+        while found := source.search(text, end):
+            before = [(text.rfind(each, end, found.start()), len(each)) for each in _ENDS]
+            start = max([at + length for at, length in before if at >= 0], default=end)
+            boundary = _END.search(text, found.end())
+            end = boundary.start() if boundary else len(text)
+            if piped := list(_PIPED.finditer(text, found.end() - 1, end)):
+                yield start, piped[-1].end()
+            elif _WRAPPED.search(text, start, found.start()):
+                yield start, end
+            elif _SAVES.search(text, start, end) and (run := self._later_run(found.start(), end)):
+                yield start, run
+
+    def downloads(self) -> Iterator[Span]:
+        """Each command or sentence that fetches something and runs it."""
+        yield from self.running(_FETCH)
+        text = self.text
+        for link in _FILE_LINK.finditer(text):
+            if _PROGRAM_FILE.search(link[0][-20:]):
+                before = text[max(0, link.start() - 150) : link.start()].rpartition("\n")[2]
+                after = text[link.end() : link.end() + 200].partition("\n")[0]
+                if (fetch := _SAYS_FETCH.search(before)) and (run := _SAYS_RUN.search(before + " " * 9 + after)):
+                    yield link.start() - len(before) + fetch.start(), link.end() + max(0, run.end() - len(before) - 9)
+
+    def _later_run(self, start: int, end: int) -> int:
+        """Where a file that this command names is run soon after; 0 for nowhere."""
+        for name in _FILE_NAME.findall(self.text, start, end) if self._runs else ():
+            places = self._runs.get(name, ())
+            if (index := bisect_left(places, end)) < len(places) and places[index] < end + _REACH:
+                return places[index]
+        return 0
+
+    @cached_property
+    def _runs(self) -> dict[str, list[int]]:
+        runs: dict[str, list[int]] = {}
+        for run in _RUNS_A_FILE.finditer(self.text):
+            runs.setdefault(re.split(r"[/\\]", run[1].rstrip("."))[-1], []).append(run.end())
+        return runs
