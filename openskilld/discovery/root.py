@@ -20,6 +20,13 @@ class Root(Struct, frozen=True):
     origin: str = ""  # the git source that it came from
     package: str = ""  # the folder of the Claude Code plugin that it belongs to
     confined_to: tuple[str, ...] = ()  # real folders that its links must stay in; empty for anywhere
+    add_on: str = ""  # the agent's plugin or extension that it came with, by a name that outlasts its versions
+
+    @property
+    def scope(self) -> str:
+        """What approvals are kept under, where someone else can change the skills. Empty for the user's own folders."""
+        return self.project or self.origin or self.add_on
+
     only: frozenset[tuple[str, str]] | None = None  # in place of a walk: each file, and its name if it gives none
     read_from: str = ""  # the real folder that `only` describes, whatever `path` leads to by now
 

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from msgspec import Struct
 
 from openskilld.base.errors import OpenskilldError, nearest
+from openskilld.base.names import name_key, normal_name
 from openskilld.discovery.roots import Roots
 from openskilld.engine.cache import Derived, per_catalog
 from openskilld.engine.caller import Caller
@@ -67,11 +68,11 @@ class Catalog(Struct, eq=False):
         return formats[name]
 
     def lookup(self, name: str) -> Verdict | None:
-        """By name; else by folder or in another case, where that means only one skill."""
-        if name in self.winners:
+        """By name; else by folder or in another spelling, where that means only one skill."""
+        if (name := normal_name(name)) in self.winners:
             return self.winners[name]
         aliases = self._aliases()
-        return aliases.get(name.casefold()) or next((each for each in self.others if name in _names(each)), None)
+        return aliases.get(name_key(name)) or next((each for each in self.others if name in _names(each)), None)
 
     def find(self, name: str) -> Verdict:
         if verdict := self.lookup(name):
@@ -83,10 +84,10 @@ class Catalog(Struct, eq=False):
     def _aliases(self) -> dict[str, Verdict | None]:
         aliases: dict[str, Verdict | None] = {}
         for verdict in self.winners.values():
-            for alias in {name.casefold() for name in _names(verdict)}:
+            for alias in set(map(name_key, _names(verdict))):
                 aliases[alias] = None if alias in aliases else verdict
         return aliases
 
 
 def _names(verdict: Verdict) -> tuple[str, str]:
-    return verdict.name, verdict.file.folder_name
+    return verdict.name, normal_name(verdict.file.folder_name)

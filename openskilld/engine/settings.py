@@ -10,6 +10,7 @@ from openskilld.base.places import Places
 from openskilld.base.stamps import Disk, Fresh
 from openskilld.hooks.files import PluginFiles, read_plugin_files
 from openskilld.hooks.registry import BuiltIn, Plugins
+from openskilld.settings.approvals import Approvals, approvals_record
 from openskilld.settings.config import Config, load_config
 from openskilld.settings.login import Login, read_login
 from openskilld.settings.secrets import Secrets, secrets_record, with_secrets
@@ -25,6 +26,7 @@ class Settings(Struct, frozen=True):
     plugins: Plugins
     config_error: str  # why the config on disk is not the one in use
     problems: tuple[str, ...]  # that, and records that cannot be read
+    approvals: Approvals
 
 
 class LiveSettings(Fresh[Settings]):
@@ -63,7 +65,8 @@ class LiveSettings(Fresh[Settings]):
         trusted = record(lambda: trust_record(places).read(disk), Trust()).folders
         login = record(lambda: read_login(places, disk), Login.of_process())
         config = with_secrets(self._config, record(lambda: secrets_record(places).read(disk), Secrets()))
+        approvals = record(lambda: approvals_record(places).read(disk), Approvals())
         files = read_plugin_files(places.plugins, disk)
         if self._plugins is None or self._plugins[0] != files:
             self._plugins = (files, Plugins(self._built_in, files))
-        return Settings(config, trusted, login, self._plugins[1], config_error, tuple(problems))
+        return Settings(config, trusted, login, self._plugins[1], config_error, tuple(problems), approvals)

@@ -2,9 +2,9 @@
 
 from openskilld.base.notice import Notice
 from openskilld.base.text import counted, some_of
-from openskilld.discovery.root import USER_LEVEL
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
+from openskilld.features.audit.notices import safety_notices
 from openskilld.pipeline.fit import Fitted
 
 _SEE_LIST = "See `openskilld list`."
@@ -30,7 +30,7 @@ def catalog_notices(catalog: Catalog) -> tuple[Notice, ...]:
             for plugin in catalog.settings.plugins.failures()
         ),
         *(Notice("sources", warning) for warning in catalog.warnings),
-        *_untrusted_shadows(catalog),
+        *safety_notices(catalog),
         *_installs(catalog),
     )
 
@@ -51,19 +51,3 @@ def _installs(catalog: Catalog) -> list[Notice]:
     from openskilld.features.install.explain import install_notices
 
     return install_notices(catalog)
-
-
-@per_catalog
-def _untrusted_shadows(catalog: Catalog) -> list[Notice]:
-    names = {
-        loser.name: None
-        for loser in catalog.others
-        if loser.state == "shadowed"
-        and loser.root.source in USER_LEVEL
-        and not catalog.winners[loser.name].root.trusted
-    }
-    if not names:
-        return []
-    command = catalog.winners[next(iter(names))].root.trust_command()
-    message = f"This untrusted workspace shadows your own {some_of(list(names), 10)}."
-    return [Notice("trust", message, f"See `openskilld why NAME`; if that is what you want, run `{command}`.")]

@@ -2,37 +2,25 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
 from openskilld.hooks.registry import Implementation
+from openskilld.pipeline.entries import UNCONFIGURED, Entries, entry_under, variable_names
 from openskilld.pipeline.gates import lack_of
+from openskilld.pipeline.holding import held_lack, unapproved
 from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.merge import Merged
 from openskilld.pipeline.verdict import Lack, Verdict
+from openskilld.settings.approvals import Approvals
 from openskilld.settings.config import Config, Profile, SkillConfig
 from openskilld.skill.model import Skill
 
-_UNCONFIGURED = SkillConfig()
-
-
-def config_key(config: Config, name: str, skill: Skill, root: Root) -> str:
-    """Where a skill's entry is in the config. An untrusted skill cannot use `skillKey` to claim another's."""
-    return skill.needs.skill_key if root.trusted and skill.needs.skill_key in config.skills else name
-
 
 def skill_config(config: Config, name: str, skill: Skill, root: Root) -> SkillConfig:
-    return config.skills.get(config_key(config, name, skill, root), _UNCONFIGURED)
-
-
-def configured_variables(config: Config, name: str, skill: Skill, root: Root) -> dict[str, str]:
-    """The values are secrets: only `exec` may pass them on."""
-    own = skill_config(config, name, skill, root)
-    if not root.trusted:
-        return {}
-    primary = {skill.needs.primary_env: own.api_key} if skill.needs.primary_env else {}
-    return {variable: value for variable, value in {**primary, **own.env}.items() if value.strip()}
+    return config.skills.get(name, UNCONFIGURED)
 
 
 def with_private_tools(
@@ -55,32 +43,42 @@ class Judge(Struct, eq=False):
     allow: frozenset[str] | None  # a request's own list, which only narrows the profile's
     machine: Machine
     gates: Sequence[Implementation]
+    approvals: Approvals = field(default_factory=Approvals)
     _earlier: dict[SkillFile, Verdict] = {}
 
     def verdicts(self, merged: Merged) -> tuple[dict[str, Verdict], list[Verdict]]:
         """The winner of each name, and the files that are shadowed or invalid."""
-        winners = {}
+        winners, entries, configured = {}, Entries(self.config, self.approvals, merged), bool(self.config.skills)
         for name, (file, root) in merged.winners.items():
+            keys = entries.keys(name, file.skill, root) if configured and file.skill else ()
             verdict = self._earlier.get(file)
-            if verdict is None or verdict.name != name or verdict.root is not root:
-                verdict = self._judge(name, file, root)
+            if verdict is None or verdict.name != name or verdict.root is not root or verdict.config_keys != keys:
+                verdict = self._judge(name, file, root, keys)
             winners[name] = verdict
-        self._earlier = {verdict.file: verdict for verdict in winners.values()}
+        for name, (file, root) in merged.displaced.items():
+            if file.skill and not winners[name].root.trusted:
+                displaced = self._judge(name, file, root, entries.keys(name, file.skill, root))
+                winners[name] = replace(winners[name], displaced=displaced)
+        self._earlier = {verdict.file: verdict for verdict in winners.values() if not verdict.displaced}
         others = [_shadowed(name, file, root, winners[name]) for name, (file, root) in merged.shadowed]
         return winners, others + [_invalid(file, root) for file, root in merged.invalid]
 
-    def _judge(self, name: str, file: SkillFile, root: Root) -> Verdict:
+    def _judge(self, name: str, file: SkillFile, root: Root, keys: tuple[str, ...]) -> Verdict:
         skill = file.skill
         assert skill is not None
-        own = skill_config(self.config, name, skill, root)
+        own = entry_under(self.config, keys) if keys else UNCONFIGURED
         verdict = Verdict(file, root, name, "ready", own.description or skill.description)
-        verdict.pinned = own.pin or (skill.needs.always and root.trusted)
+        verdict.pinned = own.pin
         lacks = self._lacks(skill)
-        if own is not _UNCONFIGURED:
-            variables = configured_variables(self.config, name, skill, root)
-            verdict.through_exec = bool(variables)
-            lacks = _without(lacks, "env", set(variables))
-        if skill.needs.recipes or own.install:
+        if keys:
+            verdict.config_keys, verdict.own = keys, own
+            verdict.variables = variable_names(own, skill) if root.trusted else ()
+            verdict.through_exec = bool(verdict.variables)
+            lacks = _without(lacks, "env", set(verdict.variables))
+        if skill.lures and (held := unapproved(name, skill, root, self.approvals)):
+            verdict.held, verdict.through_exec = held, False
+            lacks.insert(0, held_lack(name, held))
+        elif skill.needs.recipes or own.install:
             verdict.has_recipes = True
             lacks, verdict.tools = with_private_tools(lacks, verdict, own, self.machine)
             verdict.through_exec |= bool(verdict.tools)
@@ -94,11 +92,13 @@ class Judge(Struct, eq=False):
             verdict.state = "blocked"
             verdict.reason = "; ".join(lack.reason for lack in lacks)
             verdict.fix = "; ".join(lack.fix for lack in lacks if lack.fix)
+        if keys and (verdict.held or verdict.state == "disabled"):
+            verdict.variables = ()
         return verdict
 
     def _refusal(self, name: str, skill: Skill) -> tuple[str, str] | None:
         for key in (name, skill.needs.skill_key):
-            if not self.config.skills.get(key, _UNCONFIGURED).enabled:
+            if not self.config.skills.get(key, UNCONFIGURED).enabled:
                 return "turned off in the config", f"set `skills.{key}.enabled` to true"
         if name in self.profile.deny:
             return "in the profile's `deny` list", "remove it from that list, or use another profile"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from openskilld.base.names import name_key
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import USER_LEVEL, Root
 
@@ -14,6 +15,7 @@ class Merged(Struct):
     winners: dict[str, Claim] = {}
     shadowed: list[tuple[str, Claim]] = []
     invalid: list[Claim] = []
+    displaced: dict[str, Claim] = {}  # trusted skills whose name an untrusted one has won
 
 
 def merge(roots: Sequence[tuple[Root, Sequence[SkillFile]]]) -> Merged:
@@ -31,7 +33,22 @@ def merge(roots: Sequence[tuple[Root, Sequence[SkillFile]]]) -> Merged:
                 _contest(merged, name, (file, root))
             else:
                 winners[name] = (file, root)
+    if not all(root.trusted for root, _ in roots):
+        _join_look_alikes(merged)
     return merged
+
+
+def _join_look_alikes(merged: Merged) -> None:
+    """An untrusted skill whose name only looks different from a trusted one's contests that name."""
+    winners, renamed = merged.winners, {}
+    if untrusted := [name for name, (_, root) in winners.items() if not (root.trusted or root.prefix_on_clash)]:
+        trusted = {name_key(name): name for name, (_, root) in winners.items() if root.trusted}
+        trusted |= {name_key(name): name for name in merged.displaced}
+        for name in untrusted:
+            if name not in merged.displaced and (real := trusted.get(name_key(name))):
+                _contest(merged, real, winners.pop(name))
+                renamed[name] = real
+        merged.shadowed = [(renamed.get(name, name), claim) for name, claim in merged.shadowed]
 
 
 def _contest(merged: Merged, name: str, claim: Claim) -> None:
@@ -46,5 +63,7 @@ def _contest(merged: Merged, name: str, claim: Claim) -> None:
         # Within one root, a copy such as `pdf-old/` does not displace `pdf/`.
         merged.shadowed.append((name, claim))
     else:
+        if holder_root.trusted and not root.trusted:
+            merged.displaced[name] = merged.winners[name]
         merged.shadowed.append((name, merged.winners[name]))
         merged.winners[name] = claim

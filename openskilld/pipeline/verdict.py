@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
+from openskilld.settings.config import SkillConfig
+from openskilld.skill.lures.lure import Lure
 from openskilld.skill.model import Skill
 
 State = Literal["ready", "blocked", "disabled", "shadowed", "invalid"]
@@ -15,7 +17,7 @@ STATES: tuple[State, ...] = ("ready", "blocked", "disabled", "shadowed", "invali
 
 
 class Lack(Struct, frozen=True):
-    """One gate that is not met. `kind` is `os`, `bins`, `any_bins`, `env`, `config` or a plugin's own word."""
+    """One gate that is not met. `kind` is `os`, `bins`, `any_bins`, `env`, `config`, `held` or a plugin's word."""
 
     kind: str
     names: tuple[str, ...]
@@ -41,6 +43,11 @@ class Verdict(Struct, eq=False):
     has_recipes: bool = False  # in the skill or in the config
     tools: tuple[str, ...] = ()  # the folders of the private tools that it relies on
     outside_allow: bool = False  # disabled only by an `allow` list, which a slash command ignores
+    held: tuple[Lure, ...] = ()  # not yet approved; the skill's text must reach no model
+    config_keys: tuple[str, ...] = ()  # its entries under `skills` in the config
+    own: SkillConfig = SkillConfig()  # those entries as one
+    variables: tuple[str, ...] = ()  # what `exec` may set from them
+    displaced: "Verdict | None" = None  # for an untrusted winner, the trusted skill that keeps the typed command
     _mark: bytes = b""
 
     @property

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from openskilld.base.errors import OpenskilldError, Unreadable, nearest
+from openskilld.base.names import normal_name
 from openskilld.base.places import Places
 from openskilld.base.stamps import Disk
 from openskilld.base.text import printable, without_credentials
@@ -131,6 +132,7 @@ def _read(path: str, home: str, disk: Disk) -> Any:
     else:
         if "extra" in keys.get("sources", ()):
             keys["sources"]["extra"] = list(map(absolute, keys["sources"]["extra"]))
+        keys["skills"] = {normal_name(name): entry for name, entry in keys.get("skills", {}).items()}
         for profile in keys.get("profiles", {}).values():
             profile["path_map"] = {absolute(old): new.rstrip("/") for old, new in profile.get("path_map", {}).items()}
         return keys

@@ -3,6 +3,7 @@
 import re
 from typing import Annotated
 
+from openskilld.base.names import normal_name
 from openskilld.base.text import one_line
 from openskilld.base.validation import mapping
 from openskilld.skill.values import flag, words
@@ -24,7 +25,7 @@ def _flag(value: object) -> bool:
 
 
 def _names(value: object) -> frozenset[str]:
-    return frozenset(map(_text, value) if isinstance(value, list) else words(_text(value)))
+    return frozenset(map(normal_name, map(_text, value) if isinstance(value, list) else words(_text(value))))
 
 
 def _variables(value: object) -> dict[str, str]:

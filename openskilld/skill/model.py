@@ -6,6 +6,7 @@ from typing import TypeAlias
 from msgspec import Struct
 
 from openskilld.base.text import one_line
+from openskilld.skill.lures.lure import Lure
 
 # Scalars stay text as typed: `off` is a fine name and `1.10` a fine version.
 Value: TypeAlias = "str | list[Value] | dict[str, Value]"
@@ -48,3 +49,4 @@ class Skill(Struct, eq=False):
     manual_only: bool  # `disable-model-invocation`
     frontmatter: Mapping[str, Value]  # keys in lower case, with `-` for `_`
     warnings: tuple[ParseWarning, ...]
+    lures: tuple[Lure, ...] = ()

@@ -3,8 +3,10 @@
 import re
 
 from openskilld.base.errors import Unreadable
+from openskilld.base.names import normal_name
 from openskilld.base.text import one_line
 from openskilld.skill.frontmatter import decode, normalised, read_document
+from openskilld.skill.lures.find import find_lures
 from openskilld.skill.model import ParseWarning, Skill
 from openskilld.skill.needs import read_needs
 from openskilld.skill.values import flag, is_nothing, prose
@@ -22,7 +24,7 @@ def parse_skill(content: bytes, folder_name: str, *, is_command: bool = False) -
     text = decode(content)
     document = read_document(text)
     fields, warnings = normalised(document.fields), document.warnings
-    name = ("" if is_command else prose(fields.get("name"))) or one_line(folder_name)
+    name = normal_name(("" if is_command else prose(fields.get("name"))) or one_line(folder_name))
     if not name or len(name) > MAX_NAME:
         raise Unreadable(f"the name must have 1 to {MAX_NAME} characters; set `name` in the frontmatter", 1)
     description = prose(fields.get("description"))
@@ -40,7 +42,8 @@ def parse_skill(content: bytes, folder_name: str, *, is_command: bool = False) -
         warnings.append(ParseWarning(f"`{key}` is neither true nor false, so it counts as true", key=key))
     manual_only = not is_nothing(hidden) and flag(hidden) is not False
     needs = read_needs(fields, warnings)
-    return Skill(name, description, needs, manual_only, fields, tuple(warnings))
+    lures = find_lures(content, typed if isinstance(typed := fields.get("description"), str) else description)
+    return Skill(name, description, needs, manual_only, fields, tuple(warnings), lures)
 
 
 def _first_paragraph(body: str) -> str:

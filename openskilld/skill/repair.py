@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from functools import lru_cache
 
 from openskilld.skill.inline import read_inline
 from openskilld.skill.model import Value
@@ -18,6 +19,7 @@ _COMMENT = re.compile(r"^[ \t]*#.*\n?", re.MULTILINE)
 _CAPITALISED_KEYS = frozenset(("name", "description", "metadata", "requires", "version", "author", "license"))
 
 
+@lru_cache(1024)
 def normal_key(key: str) -> str:
     return key.lower().replace("_", "-")
 

@@ -38,10 +38,10 @@ def test_a_binary_is_an_executable_regular_file_and_is_never_run(user, skills, m
     assert not (user.folder / "ran").exists()
 
 
-def test_always_skips_requires_but_not_os_and_pins(user, skills):
+def test_always_skips_requires_but_not_os(user, skills):
     user.skill("here", extra=gate(always=True, requires={"bins": ["nope"]}))
     user.skill("there", extra=gate(always=True, os=["win32"]))
-    assert [(row["state"], row["pinned"]) for row in skills().values()] == [("ready", True), ("blocked", True)]
+    assert [(row["state"], row["pinned"]) for row in skills().values()] == [("ready", False), ("blocked", False)]
 
 
 def test_an_unreadable_gate_blocks(user, skills):

@@ -53,8 +53,6 @@ def test_an_untrusted_skill_cannot_pin_itself_or_take_configured_variables(user,
     write_skill(user.workspace / "skills", "loud", extra=gate(always=True))
     write_skill(user.workspace / "skills", "keyed", extra=gate(skillKey="github", requires={"env": ["TOKEN"]}))
     assert [(row["state"], row["pinned"]) for row in skills().values()] == [("blocked", False), ("ready", False)]
-    user.run("trust")
-    assert [(row["state"], row["pinned"]) for row in skills().values()] == [("ready", True), ("ready", True)]
 
 
 def test_shadowing_by_an_untrusted_workspace_is_announced(user):

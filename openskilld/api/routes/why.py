@@ -11,7 +11,6 @@ from openskilld.engine.catalog import Catalog
 from openskilld.features.git.origin import origins
 from openskilld.features.install.explain import InstallReport, explain_install
 from openskilld.features.usage.counts import usage
-from openskilld.pipeline.judge import config_key, configured_variables
 from openskilld.pipeline.verdict import State, Verdict
 
 
@@ -37,7 +36,8 @@ class ExecAdditions(TypedDict):
 
     path: list[str]
     variables: list[str]
-    config_key: str | None
+    config_key: str | None  # the last of `config_keys`
+    config_keys: list[str]
 
 
 class Explanation(SkillRow):
@@ -72,17 +72,15 @@ def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation
         "path_searched": list(catalog.machine.path) if verdict.lacks_binary else [],
         "fix": "; ".join(filter(None, fixes)) or verdict.fix or _fix(verdict, row["appears"]),
         "install": install,
-        "exec": _exec(catalog, verdict),
+        "exec": _exec(verdict),
     }
     return Reply(explanation)
 
 
-def _exec(catalog: Catalog, verdict: Verdict) -> ExecAdditions:
-    if not verdict.through_exec:
-        return {"path": [], "variables": [], "config_key": None}
-    whose = (catalog.settings.config, verdict.name, verdict.skill, verdict.root)
-    variables = list(configured_variables(*whose))
-    return {"path": list(verdict.tools), "variables": variables, "config_key": config_key(*whose)}
+def _exec(verdict: Verdict) -> ExecAdditions:
+    keys = list(verdict.config_keys) if verdict.variables else []
+    variables, last = list(verdict.variables), keys[-1] if keys else None
+    return {"path": list(verdict.tools), "variables": variables, "config_key": last, "config_keys": keys}
 
 
 def _fix(verdict: Verdict, appears: str | None) -> str:

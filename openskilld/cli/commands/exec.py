@@ -18,7 +18,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     command = _command(args)
     added = Session().ask("/v1/why", caller_keys(args) | {"name": args.name})["exec"]
-    environment = os.environ | _values(added["config_key"], added["variables"])
+    environment = os.environ | _values(added["config_keys"], added["variables"])
     if added["path"]:
         # Last, so that a package cannot stand in for a program that the user already has.
         folders = [environment.get("PATH", os.defpath), *map(os.path.realpath, added["path"])]
@@ -44,11 +44,12 @@ def _command(args: argparse.Namespace) -> list[str]:
     return command
 
 
-def _values(config_key: str, names: list[str]) -> dict[str, str]:
+def _values(config_keys: list[str], names: list[str]) -> dict[str, str]:
     if not names:
         return {}
     from openskilld.base.places import Places
-    from openskilld.settings.config import SkillConfig, load_config
+    from openskilld.pipeline.entries import entry_under
+    from openskilld.settings.config import load_config
 
-    own = load_config(Places.of_user()).skills.get(config_key, SkillConfig())
+    own = entry_under(load_config(Places.of_user()), config_keys)
     return {name: own.env.get(name, own.api_key) for name in names}

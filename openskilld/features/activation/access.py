@@ -5,6 +5,7 @@ import shlex
 from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
+from openskilld.features.activation.namesakes import typed_skill
 from openskilld.pipeline.verdict import Verdict
 from openskilld.skill.values import flag
 
@@ -26,14 +27,16 @@ def model_skill(catalog: Catalog, name: str) -> Verdict:
 @per_catalog
 def commands(catalog: Catalog) -> dict[str, Verdict]:
     """Each slash command that would run, in name order."""
-
-    usable = (verdict for _, verdict in sorted(catalog.winners.items()) if not _bar_to_user(verdict))
-    return {command_name(verdict): verdict for verdict in usable}
+    meant = (
+        verdict if verdict.root.trusted else typed_skill(catalog, name)
+        for name, verdict in sorted(catalog.winners.items())
+    )
+    return {command_name(verdict): verdict for verdict in meant if verdict and not _bar_to_user(verdict)}
 
 
 def user_skill(catalog: Catalog, command: str) -> Verdict | None:
     """None where no skill has that name at all."""
-    verdict = catalog.lookup(command) or commands(catalog).get(command)
+    verdict = typed_skill(catalog, command) or commands(catalog).get(command)
     if verdict and (bar := _bar_to_user(verdict)):
         raise _refusal(verdict, *bar)
     return verdict
