@@ -17,6 +17,7 @@ from mcp.server.subscriptions import ListenHandler
 from openskilld import __version__
 from openskilld.base.errors import OpenskilldError
 from openskilld.client.asynchronous import AsyncClient
+from openskilld.client.on_demand import summon
 from openskilld.mcp.changes import Announcer, current_revision
 from openskilld.mcp.prompts import Prompts
 from openskilld.mcp.resources import Resources
@@ -36,6 +37,8 @@ async def serve(keys: Mapping[str, Any], budget: int | None, agent: str | None) 
         revision = await current_revision(client)  # also stops us at once over a wrong profile or folder
         announcer = Announcer()
         server = _server(client, announcer, budget, agent)
+        if agent:
+            server.middleware.append(partial(_with_daemon, agent, keys["workspace"]))
         options = server.create_initialization_options(NotificationOptions(True, True, True))
         async with stdio_server() as (reader, writer), asyncio.TaskGroup() as tasks:
             following = tasks.create_task(announcer.follow(client, keys, revision))
@@ -72,6 +75,13 @@ async def _refusals(ctx: ServerRequestContext[Any], call_next: CallNext) -> Hand
         return await call_next(ctx)
     except OpenskilldError as error:
         raise MCPError(types.INVALID_PARAMS if error.status < 500 else types.INTERNAL_ERROR, error.message) from None
+
+
+async def _with_daemon(
+    agent: str, workspace: str, ctx: ServerRequestContext[Any], call_next: CallNext
+) -> HandlerResult:
+    await asyncio.to_thread(summon, agent, workspace)
+    return await call_next(ctx)
 
 
 async def _with_hook_variables(

@@ -9,6 +9,7 @@ import sys
 from openskilld.base.errors import OpenskilldError
 from openskilld.cli.output import notify
 from openskilld.cli.reading import folder
+from openskilld.client.on_demand import summon
 from openskilld.client.session import Session, own_environment
 
 DAEMON_SECONDS = 3  # then it answers by itself
@@ -32,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
         event = {key: _trimmed(value) for key, value in json.loads(sys.stdin.buffer.read()).items()}
         cwd = event.get("cwd")
         workspace = os.path.abspath(cwd) if isinstance(cwd, str) and os.path.isdir(cwd) else os.getcwd()
+        summon(args.agent, workspace)
         keys = {"agent": args.agent, "event": event, "folder": args.folder, "profile": args.profile}
         keys |= own_environment() | {"workspace": workspace}
         output = Session(timeout=DAEMON_SECONDS).ask("/v1/hook", keys)["output"]

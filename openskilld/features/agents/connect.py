@@ -3,11 +3,10 @@
 import contextlib
 import difflib
 import os
-import stat
 
 from msgspec import Struct
 
-from openskilld.base.files import write_atomically
+from openskilld.base.files import rewrite
 from openskilld.base.places import Places
 from openskilld.features.agents.agent import Agent, Wiring
 from openskilld.features.agents.connections import AgentConnection, connections_record
@@ -28,18 +27,10 @@ class FileEdit(Struct, frozen=True):
         return list(difflib.unified_diff(old, new, names[0], names[1], n=0, lineterm=""))
 
     def write(self) -> None:
-        real = os.path.realpath(self.path)
         if self.after is None:
-            os.unlink(real)
-        elif self.before is None:
-            write_atomically(real, self.after.encode())
-        elif (status := os.stat(real)).st_nlink == 1:
-            write_atomically(real, self.after.encode(), stat.S_IMODE(status.st_mode))
+            os.unlink(os.path.realpath(self.path))
         else:
-            # Replacing the file would part it from its other hard links.
-            with open(real, "r+b") as file:
-                file.write(self.after.encode())
-                file.truncate()
+            rewrite(self.path, self.after.encode())
 
 
 def connect(places: Places, agent: Agent, folder: str, *, dry_run: bool) -> tuple[list[FileEdit], Wiring]:

@@ -1,5 +1,6 @@
 import json
 import os
+import resource
 import shlex
 import subprocess
 
@@ -53,6 +54,20 @@ def test_a_hard_link_stays_one(user):
     os.link(write(user.home / FILES["claude"], "{}"), twin := user.home / "twin.json")
     user.run("connect", "claude")
     assert "hook claude" in twin.read_text()
+
+
+def test_a_full_disk_leaves_a_hard_linked_file_as_it_was(user):
+    before = json.dumps({"notes": "x" * 8100})
+    os.link(path := write(user.home / FILES["claude"], before), user.home / "twin.json")
+    result = subprocess.run(
+        [COMMAND, "connect", "claude"],
+        env=user.env,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)),
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 1 and str(path) in result.stderr
+    assert path.read_text() == before
 
 
 def test_a_dry_run_shows_the_diff_and_writes_nothing(user):
