@@ -52,3 +52,8 @@ install:
   auto: true
   # Other rootless installers that may run unasked, such as brew.
   also: []
+
+
+daemon:
+  # A connected agent that finds no daemon starts one, which leaves after an idle half hour.
+  on_demand: true

@@ -7,7 +7,9 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
+from openskilld.client.on_demand import dismiss
 from openskilld.client.wire import Connection, Unreachable
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -45,7 +47,7 @@ def gate(**block):
 
 
 class User:
-    """Bundled skills are off (in the site-wide config), so that a test sees only its own."""
+    """The site-wide config turns off bundled skills and the daemon on demand, so that a test has only its own."""
 
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -57,7 +59,7 @@ class User:
         self.site_config_file = self.folder / "etc/openskilld/config.yaml"
         (self.workspace / ".git").mkdir(parents=True)
         self.bin.mkdir()
-        write(self.site_config_file, "sources: {bundled: false}\n")
+        write(self.site_config_file, "sources: {bundled: false}\ndaemon: {on_demand: false}\n")
         self._sockets = tempfile.TemporaryDirectory(dir="/tmp")  # a socket's path must be short
         self.socket = f"{self._sockets.name}/socket"
         self.log = self.folder / "daemon.log"
@@ -129,4 +131,6 @@ class User:
         for daemon in self._daemons:
             daemon.terminate()
             daemon.wait(30)
+        with mock.patch.dict(os.environ, OPENSKILLD_SOCKET=self.socket):
+            dismiss()
         self._sockets.cleanup()

@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import glob
 import os
+import stat
 from collections.abc import Iterator
 
 
@@ -27,6 +28,33 @@ def write_atomically(path: str, content: bytes, mode: int = 0o600, *, durable: b
         with contextlib.suppress(OSError):
             os.unlink(draft)
         raise OSError(error.errno, error.strerror, path) from error
+
+
+def rewrite(path: str, content: bytes) -> None:
+    """For a file that the user keeps: its mode and its links stay, and a full disk leaves it as it was."""
+    status = os.stat(path) if os.path.exists(path) else None
+    if status is None or status.st_nlink == 1:
+        write_atomically(path, content, stat.S_IMODE(status.st_mode) if status else 0o600)
+        return
+    # Replacing the file would part it from its other hard links.
+    with open(path, "r+b", buffering=0) as file:
+        before = file.read()
+
+        def put(part: bytes, at: int) -> None:
+            while part:
+                written = os.pwrite(file.fileno(), part, at)
+                part, at = part[written:], at + written
+            os.fsync(file.fileno())
+
+        try:
+            put(content[len(before) :], len(before))  # what needs new room goes first
+            put(content[: len(before)], 0)
+        except OSError as error:
+            with contextlib.suppress(OSError):
+                file.truncate(len(before))
+                put(before, 0)
+            raise OSError(error.errno, error.strerror, path) from error
+        file.truncate(len(content))
 
 
 def remove_drafts(path: str) -> None:

@@ -26,6 +26,7 @@ from openskilld.daemon.changes import PluginChanges
 from openskilld.daemon.connections import MAX_CONNECTIONS, Connections
 from openskilld.daemon.jobs.git import CHECK_SECONDS, Fetcher
 from openskilld.daemon.jobs.install import Installs
+from openskilld.daemon.jobs.on_demand import LOOK_SECONDS, Stay
 from openskilld.daemon.jobs.search import Indexer
 from openskilld.daemon.journal import log_failure, start_logging
 from openskilld.daemon.listener import BACKLOG, identity, listening
@@ -48,8 +49,8 @@ _DESCRIPTORS = MAX_CONNECTIONS + BACKLOG + 512
 
 
 class Daemon:
-    def __init__(self, *, may_install: bool = True) -> None:
-        self._may_install = may_install
+    def __init__(self, *, may_install: bool = True, on_demand: bool = False) -> None:
+        self._may_install, self._on_demand = may_install, on_demand
         self._systemd = Systemd()
         wanted = threading.Event()
         self._app = App(on_change=wanted.set, daemon_status=lambda: self._status())
@@ -125,6 +126,7 @@ class Daemon:
             "pid": os.getpid(),
             "socket": path,
             "service": self._systemd.listener is not None,
+            "on_demand": self._on_demand,
             "uptime": round(time.monotonic() - began),
             "watching": self.reloader.watcher.report(),
             "connections": {"open": len(peers.open), "streams": len(streams), "dropped": peers.dropped},
@@ -142,6 +144,8 @@ class Daemon:
         every(engine.evict_idle, "interval", [IDLE_SECONDS], seconds=60)
         if not self._systemd.listener:
             every(_stop_if_unreachable, "interval", [path, identity(path)], seconds=10)
+        if self._on_demand:
+            every(Stay(engine, path, self._status).review, "interval", seconds=LOOK_SECONDS)
         fetcher, indexer = Fetcher(engine), Indexer(self._app, reloader)
         every(fetcher.check, "interval", seconds=CHECK_SECONDS, next_run_time=datetime.now(UTC))
         if self._may_install:

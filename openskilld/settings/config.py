@@ -72,6 +72,10 @@ class InstallConfig(Struct, frozen=True):
     also: Names = frozenset()
 
 
+class DaemonConfig(Struct, frozen=True):
+    on_demand: Flag = True
+
+
 class Config(Struct, frozen=True):
     version: Annotated[int, _version] = VERSION
     budget: Annotated[int, characters] = 30_000
@@ -81,6 +85,7 @@ class Config(Struct, frozen=True):
     settings: dict[str, Any] = {}
     profiles: dict[str, Profile] = {}
     install: InstallConfig = InstallConfig()
+    daemon: DaemonConfig = DaemonConfig()
 
     def profile(self, name: str | None) -> Profile:
         if name is None:

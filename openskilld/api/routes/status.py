@@ -30,6 +30,7 @@ class DaemonStatus(TypedDict, total=False):
     pid: int
     socket: str
     service: bool
+    on_demand: bool  # an agent's hook started it
     uptime: int
     watching: Watching
     connections: dict[str, int]
