@@ -53,7 +53,14 @@ class Recipe(Struct, frozen=True):
     problem: str = ""  # why it can run on no machine
     confined: bool = True  # false lifts the limits that would make it inert, so it needs approval
     from_config: bool = False
-    key: str = ""  # a hash of all that decides what is installed; it names the private tool and the approval
+    key: str = ""  # a hash of all that decides what is installed; it names the private tool
+    library: bool = False  # an environment for a skill's scripts, which need hold no binary
+    approval: str | None = None  # what the user approves, if not `key`; empty for what comes from our own tables
+    ask: str = ""  # why it waits for `install`, inert or not
+
+    @property
+    def from_table(self) -> bool:
+        return self.approval == ""
 
     def __str__(self) -> str:
         what = self.packages or [self.options[key] for key in ("url", *_TEXT_KEYS) if key in self.options]

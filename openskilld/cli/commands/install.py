@@ -10,8 +10,9 @@ from openskilld.engine.catalog import Catalog
 from openskilld.features.install.explain import explain_install, install_command, next_move
 from openskilld.features.install.operations import Installation
 from openskilld.features.install.perform import Attempt
-from openskilld.features.install.plan import InstallNeed, Step
+from openskilld.features.install.plan import InstallNeed
 from openskilld.features.install.record import log_path
+from openskilld.features.install.step import Step
 from openskilld.features.install.store import is_claimed
 from openskilld.pipeline.verdict import Verdict
 
@@ -52,8 +53,8 @@ def _show_plan(attempts: list[Attempt], needs: list[InstallNeed], held: tuple[st
 
 
 def _heading(step: Step, skills: str) -> str:
-    nature = "inert" if step.inert else step.installer.risk(step.recipe)
-    return f"{skills}: {step.recipe}, for {', '.join(step.wanted)} ({nature})"
+    nature = step.recipe.ask or ("inert" if step.inert else step.installer.risk(step.recipe))
+    return f"{skills}: {step.recipe}, for {', '.join(step.wanted) or 'its scripts'} ({nature})"
 
 
 def _run(attempt: Attempt) -> bool:

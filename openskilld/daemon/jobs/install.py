@@ -1,4 +1,4 @@
-"""Installs what needs no approval, in the background. Nothing that a request says can widen that."""
+"""Installs what needs no approval, in the background. A request can hasten that, and never widen it."""
 
 from __future__ import annotations
 
@@ -7,97 +7,169 @@ import os
 import threading
 import time
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.engine.caller import Caller
-from openskilld.features.install.record import recorded_installs
 
 if TYPE_CHECKING:
-    from apscheduler.schedulers.base import BaseScheduler
-
     from openskilld.daemon.reloader import Reloader
     from openskilld.engine.catalog import Catalog
+    from openskilld.engine.demand import Demand
     from openskilld.engine.engine import Engine
-    from openskilld.features.install.plan import Step
+    from openskilld.features.install.step import Step
 
 log = logging.getLogger("openskilld")
 
 MAX_AT_ONCE = 3
-QUIET_SECONDS = 0.3  # lets a large copy show its size before the first install starts
+
+
+class _Running(Struct):
+    name: str
+    caller: Caller
+    stop: threading.Event
+    thread: threading.Thread
+
+
+class _Pending(Struct):
+    catalog: Catalog
+    steps: list[Step]
+    needed: bool
 
 
 class Installs:
-    def __init__(self, engine: Engine, reloader: Reloader, scheduler: BaseScheduler) -> None:
-        self.running: dict[str, threading.Thread] = {}
-        self._engine, self._reloader, self._scheduler = engine, reloader, scheduler
-        self._stopping = threading.Event()
-        self._seen: set[str] = set()
-        self._quiet_at = 0.0
+    def __init__(self, engine: Engine, reloader: Reloader, demand: Demand) -> None:
+        self.running: dict[str, _Running] = {}
+        self._engine, self._reloader, self._demand = engine, reloader, demand
+        self._wanted, self._stopping = threading.Event(), threading.Event()
+        self._began = time.time()
         self._visited: dict[str, list[str]] = {}
         self._held_until: dict[str, float] = {}
 
-    def review(self) -> None:
-        pending = dict(self._pending())
-        if pending.keys() - self._seen:
-            self._quiet_at = time.time() + QUIET_SECONDS
-        self._seen = set(pending)
-        later = []
-        for key, (catalog, steps) in pending.items():
-            entry = steps[0].entry
-            due = max(self._quiet_at, entry.retry_at if entry else 0, self._held_until.get(key, 0))
-            if due > time.time():
-                later.append(due)
-            elif key not in self.running and len(self.running) < MAX_AT_ONCE and not self._stopping.is_set():
-                thread = threading.Thread(None, self._install, str(steps[0].recipe), (catalog, steps), daemon=True)
-                self.running[key] = thread
-                thread.start()
-        if later:
-            when, wake = datetime.fromtimestamp(min(later), UTC), self._reloader.wake
-            self._scheduler.add_job(wake, "date", run_date=when, id="installs", replace_existing=True)
+    def start(self) -> None:
+        self._reloader.listeners.append(self._wanted.set)
+        self._demand.listener = self._wanted.set
+        threading.Thread(target=self._work, name="installs", daemon=True).start()
 
     def stop(self) -> None:
         self._stopping.set()
-        for thread in list(self.running.values()):
-            thread.join(2)
+        self._wanted.set()
+        for each in (running := list(self.running.values())):
+            each.stop.set()
+        for each in running:
+            each.thread.join(2)
 
-    def _pending(self) -> Iterator[tuple[str, tuple[Catalog, list[Step]]]]:
-        try:
-            for catalog in self._catalogs():
-                if any(verdict.has_recipes for verdict in catalog.winners.values()):
-                    from openskilld.features.install.operations import unasked_steps
+    def _work(self) -> None:
+        from openskilld.features.install.store import sweep_all
 
-                    yield from ((key, (catalog, group)) for key, group in unasked_steps(catalog).items())
-        except OpenskilldError:
-            return  # the record cannot be read, which every reply's notices say
+        pause, swept = None, False
+        while True:
+            self._wanted.wait(pause)
+            self._wanted.clear()
+            if self._stopping.is_set():
+                return
+            pause = None
+            try:
+                if not swept:
+                    swept = True
+                    sweep_all(self._engine.places)
+                pause = self._review()
+            except OpenskilldError:
+                pass  # the record cannot be read, which every reply's notices say
+            except OSError as error:
+                log.warning("Nothing is installed for now: %s", error)
+            except Exception:
+                log.exception("Planning installs failed; answers are not affected")
 
-    def _catalogs(self) -> Iterator[Catalog]:
-        """The user's own skills, each trusted workspace in use, and once each workspace with a new approval."""
-        engine, since = self._engine, self._reloader.since
-        own = engine.catalog(Caller(), since, touch=False)
-        if not own.settings.config.install.auto:
-            return
-        yield own
-        callers = [view.caller for view in engine.views() if any(t.root.project and t.root.trusted for t in view.trees)]
+    def _review(self) -> float | None:
+        """Starts what is due and cancels what nothing wants. Returns the seconds until the next retry."""
+        pending = self._pending()
+        for key, running in list(self.running.items()):
+            if key not in pending:
+                running.stop.set()
+        later = []
+        for key, each in pending.items():
+            entry = each.steps[0].entry
+            due = max(entry.retry_at if entry else 0, self._held_until.get(key, 0))
+            if due > time.time():
+                later.append(due - time.time())
+            elif key not in self.running and len(self.running) < MAX_AT_ONCE and self._is_time(key, each):
+                stop, name = threading.Event(), str(each.steps[0].recipe)
+                thread = threading.Thread(None, self._install, name, (each, stop), daemon=True)
+                self.running[key] = _Running(name, each.catalog.caller, stop, thread)
+                thread.start()
+        return min(later, default=None)
+
+    def _is_time(self, key: str, pending: _Pending) -> bool:
+        from openskilld.features.install.record import recorded_installs
+        from openskilld.features.install.timing import is_new, may_begin_early
+
+        if self._stopping.is_set():
+            return False
+        if pending.needed or pending.steps[0].state == "retrying":
+            return True
+        record = recorded_installs(pending.catalog)
+        new = any(is_new(step, self._began, record) for step in pending.steps)
+        return new and may_begin_early(self._engine.places, key)
+
+    def _pending(self) -> dict[str, _Pending]:
+        """All that may be installed unasked, by recipe: first for the skills that are needed, then others' tools."""
+        pending: dict[str, _Pending] = {}
+        own = self._engine.catalog(Caller(), self._reloader.since, touch=False)
+        if own.settings.config.install.auto:
+            for needed, found in ((True, self._needed()), (False, self._lacking(own))):
+                for catalog, step in found:
+                    group = pending.setdefault(step.recipe.key, _Pending(catalog, [], needed))
+                    if group.catalog is catalog and all(step.verdict is not each.verdict for each in group.steps):
+                        group.steps.append(step)
+        return pending
+
+    def _needed(self) -> Iterator[tuple[Catalog, Step]]:
+        for caller, name in self._demand.current():
+            from openskilld.features.install.plan import need_of
+            from openskilld.features.install.timing import is_worth_trying
+
+            catalog, steps = self._engine.refresh(caller, self._reloader.since), []
+            if catalog and name in catalog.winners:
+                steps = list(filter(is_worth_trying, need_of(catalog, catalog.winners[name]).steps))
+                yield from ((catalog, step) for step in steps)
+            if not steps:
+                self._demand.met(caller, name)
+
+    def _lacking(self, own: Catalog) -> Iterator[tuple[Catalog, Step]]:
+        for catalog in (own, *self._workspaces(own)):
+            if any(verdict.has_recipes for verdict in catalog.winners.values()):
+                from openskilld.features.install.plan import plan
+
+                yield from ((catalog, step) for need in plan(catalog).values() for step in need.steps if step.unasked)
+
+    def _workspaces(self, own: Catalog) -> Iterator[Catalog]:
+        """Each trusted one in use or being installed for, and once each one with a new approval."""
+        from openskilld.features.install.record import recorded_installs
+
+        views = self._engine.views()
+        callers = [view.caller for view in views if any(t.root.project and t.root.trusted for t in view.trees)]
+        callers += [running.caller for running in list(self.running.values())]
         for approval in recorded_installs(own).approvals.values():
             for workspace in approval.workspaces:
                 if self._visited.get(workspace) != approval.recipes and os.path.isdir(workspace):
                     self._visited[workspace] = approval.recipes
                     callers.append(Caller(workspace))
-        yield from filter(None, (engine.refresh(caller, since) for caller in dict.fromkeys(callers)))
+        return filter(None, (self._engine.refresh(caller, self._reloader.since) for caller in dict.fromkeys(callers)))
 
-    def _install(self, catalog: Catalog, steps: list[Step]) -> None:
+    def _install(self, pending: _Pending, stop: threading.Event) -> None:
         from openskilld.features.install.perform import RETRY_SECONDS, Attempt
         from openskilld.features.install.process import Stopped
 
-        recipe = steps[0].recipe
+        recipe = pending.steps[0].recipe
         try:
-            if entry := Attempt(catalog, steps, stop=self._stopping).run():
+            if entry := Attempt(pending.catalog, pending.steps, stop=stop).run():
                 outcome = f"not installed: {entry.error}" if entry.error else f"installed {entry.version}"
                 log.info("%s, for %s: %s", recipe, ", ".join(entry.skills), outcome)
         except Stopped:
-            pass
+            log.info("%s: cancelled", recipe)
         except (OSError, OpenskilldError) as error:
             # Not even the failure could be recorded, as on a full disk, so the back-off is kept here.
             self._held_until[recipe.key] = time.time() + RETRY_SECONDS[-1]

@@ -10,16 +10,17 @@ from openskilld.base.records import timestamp
 from openskilld.engine.catalog import Catalog
 from openskilld.features.install import store
 from openskilld.features.install.installer import Installer
-from openskilld.features.install.perform import as_root, runner_for
-from openskilld.features.install.record import InstallEntry, installs_record
-from openskilld.pipeline.judge import skill_config
-from openskilld.pipeline.tools import recipes_of
+from openskilld.features.install.perform import as_root, environment_for
+from openskilld.features.install.plan import recipes_by_key
+from openskilld.features.install.process import ProcessRunner
+from openskilld.features.install.record import InstallEntry, installs_record, open_log
 from openskilld.pipeline.verdict import Verdict
 
 
 def adopt(places: Places, verdict: Verdict) -> None:
     """The user has asked for this skill's tools: `shellenv` may expose them, and no earlier `uninstall` holds."""
-    if not verdict.has_recipes or not verdict.root.trusted:
+    removed = (entry for entry in installs_record(places).read().installs.values() if entry.state == "removed")
+    if not verdict.root.trusted or not (verdict.tools or any(verdict.name in entry.skills for entry in removed)):
         return
     keys = set(map(os.path.basename, verdict.tools))
     with installs_record(places).edit() as record:
@@ -33,10 +34,9 @@ def adopt(places: Places, verdict: Verdict) -> None:
 
 def installs_of(catalog: Catalog, name: str) -> dict[str, InstallEntry]:
     """What was installed or tried for a skill, which may have been deleted since."""
-    keys = set()
-    if (verdict := catalog.lookup(name)) and verdict.has_recipes and verdict.root.trusted:
-        own = skill_config(catalog.settings.config, name := verdict.name, verdict.skill, verdict.root)
-        keys = {recipe.key for recipe in recipes_of(verdict.skill, own)}
+    keys: set[str] = set()
+    if (verdict := catalog.lookup(name)) and verdict.root.trusted:
+        name, keys = verdict.name, set(recipes_by_key(catalog, verdict))
     installs = installs_record(catalog.machine.places).read().installs.items()
     return {key: entry for key, entry in installs if entry.state != "removed" and (key in keys or name in entry.skills)}
 
@@ -53,8 +53,9 @@ def remove(catalog: Catalog, key: str, entry: InstallEntry, echo: Callable[[str]
     places, installer = catalog.machine.places, _installer(catalog, entry)
     with store.claimed(places, key):
         if removal_command(catalog, entry):
-            with runner_for(catalog, key, installer, {}, "/") as runner:
-                runner.echo, runner.sudo = echo, as_root(installer, catalog, {})
+            with open_log(places, key) as log:
+                environment, sudo = environment_for(catalog, installer), as_root(installer, catalog, {})
+                runner = ProcessRunner(environment, "/", installer.seconds, log, echo, sudo=sudo)
                 runner.run(installer.removal(entry.packages))
         # Recorded first, or the daemon would see the tool gone and put it back.
         with installs_record(places).edit() as record:

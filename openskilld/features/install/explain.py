@@ -4,22 +4,21 @@ import shlex
 from typing import TypedDict
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.notice import Notice
 from openskilld.base.records import timestamp
 from openskilld.base.text import counted, some_of
 from openskilld.engine.catalog import Catalog
-from openskilld.features.install.plan import InstallNeed, Step, login_machine, plan
+from openskilld.features.install.plan import InstallNeed, login_machine, need_of, plan, recipes_by_key
 from openskilld.features.install.record import log_path, log_tail, recorded_installs
+from openskilld.features.install.step import Step
 from openskilld.features.install.store import is_claimed
-from openskilld.pipeline.judge import skill_config
-from openskilld.pipeline.tools import recipes_of
 from openskilld.pipeline.verdict import Verdict
 
 _NOTICES = {
-    "automatic": ("The daemon installs the tools of {skills} by itself.", "If none is running, run `{command}`."),
+    "automatic": ("The tools of {skills} are installed on first need.", "To have them now, run `{command}`."),
     "needs_install": ("One approval would unblock {skills}.", "Run `{command}`."),
     "needs_more": (
         "Tools for {skills} wait for `{command}`, but something else is missing too.",
@@ -56,6 +55,7 @@ class InstallReport(TypedDict):
     unusable: list[dict[str, str]]  # each `recipe` with its `reason`
     installed: list[InstalledTool]
     fix: str
+    pending: bool  # something that it lacks would be installed on first need
 
 
 def install_notices(catalog: Catalog) -> list[Notice]:
@@ -90,18 +90,20 @@ def install_command(names: list[str]) -> str:
 
 
 def explain_install(catalog: Catalog, verdict: Verdict) -> InstallReport:
-    report: InstallReport = {"steps": [], "unusable": [], "installed": [], "fix": ""}
+    report: InstallReport = {"steps": [], "unusable": [], "installed": [], "fix": "", "pending": False}
     try:
-        if verdict.has_recipes:
-            report["installed"] = _installed(catalog, verdict)
-        need = plan(catalog).get(verdict.name) if verdict.has_recipes and verdict.lacks_binary else None
+        report["installed"] = _installed(catalog, verdict)
+        need = need_of(catalog, verdict)
     except OpenskilldError as error:
         return report | {"fix": error.message}
-    if need:
-        report["steps"] = [_explain_step(catalog, step) for step in need.steps]
-        report["unusable"] = [{"recipe": recipe, "reason": reason} for recipe, reason in need.unusable.items()]
+    if not verdict.lacks_binary:  # the login PATH may lack a tool that this caller has
+        need = replace(need, steps=[step for step in need.steps if step.recipe.library], unmet=[])
+    report["steps"] = [step_report(catalog, step) for step in need.steps]
+    report["unusable"] = [{"recipe": recipe, "reason": reason} for recipe, reason in need.unusable.items()]
+    report["pending"] = any(step.allowed for step in need.steps)
     if verdict.state == "blocked" and verdict.lacks_binary and not any(lack.kind == "os" for lack in verdict.lacks):
-        report["fix"] = "; ".join(_fixes(need)) if need else _fix_without_plan(catalog, verdict)
+        planned = verdict.name in plan(catalog)
+        report["fix"] = "; ".join(_fixes(need)) if planned else _fix_without_plan(catalog, verdict)
     return report
 
 
@@ -109,7 +111,7 @@ def next_move(step: Step) -> str:
     install = f"run `{install_command([step.verdict.name])}`"
     if step.state == "needs_trust":
         return f"run `{step.verdict.root.trust_command()}`" + ("" if step.inert else f", then {install}")
-    return f"wait for the daemon to install it, or {install}" if step.unasked else install
+    return f"it is installed on first need; to have it now, {install}" if step.unasked else install
 
 
 def recipe_advice(name: str, binaries: list[str]) -> str:
@@ -121,7 +123,7 @@ def recipe_advice(name: str, binaries: list[str]) -> str:
 
 def _fixes(need: InstallNeed) -> list[str]:
     advice = [f"no recipe works on this machine: {recipe_advice(need.verdict.name, need.unmet)}"] if need.unmet else []
-    return [*dict.fromkeys(map(next_move, need.steps)), *advice]
+    return [*dict.fromkeys(next_move(step) for step in need.steps if step.wanted), *advice]
 
 
 def _fix_without_plan(catalog: Catalog, verdict: Verdict) -> str:
@@ -131,7 +133,7 @@ def _fix_without_plan(catalog: Catalog, verdict: Verdict) -> str:
     return recipe_advice(verdict.name, binaries)
 
 
-def _explain_step(catalog: Catalog, step: Step) -> StepReport:
+def step_report(catalog: Catalog, step: Step) -> StepReport:
     places, key, entry = catalog.machine.places, step.recipe.key, step.entry
     running = is_claimed(places, key)
     has_log = running or (entry is not None and bool(entry.error))
@@ -149,7 +151,6 @@ def _explain_step(catalog: Catalog, step: Step) -> StepReport:
 
 
 def _installed(catalog: Catalog, verdict: Verdict) -> list[InstalledTool]:
-    own = skill_config(catalog.settings.config, verdict.name, verdict.skill, verdict.root)
     installs = recorded_installs(catalog).installs
-    entries = [installs[recipe.key] for recipe in recipes_of(verdict.skill, own) if recipe.key in installs]
+    entries = [installs[key] for key in recipes_by_key(catalog, verdict) if key in installs]
     return [msgspec.convert(asdict(entry), InstalledTool) for entry in entries if entry.state == "installed"]

@@ -1,12 +1,27 @@
 """What an installer plugin implements, and the job that it is given."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
 from openskilld.skill.recipe import Recipe
+
+if TYPE_CHECKING:
+    from openskilld.engine.catalog import Catalog
+    from openskilld.pipeline.verdict import Verdict
+
+
+_CAUSES = {
+    r"(?i)no space left on device|ENOSPC|disk quota exceeded": "the disk is full",
+    r"(?i)connection refused|ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|dns error|no such host|dial tcp"
+    r"|network is unreachable|could not resolve host|failure resolving|error sending request": (
+        "the package registry cannot be reached; check the network, and the proxy and certificate settings"
+    ),
+}
 
 
 class InstallFailed(Exception):
@@ -16,9 +31,26 @@ class InstallFailed(Exception):
         super().__init__(cause)
         self.output = output
 
+    @property
+    def known_cause(self) -> str:
+        """A full disk or no network, which each package manager words in its own way; else nothing."""
+        return next((cause for signs, cause in _CAUSES.items() if re.search(signs, self.output)), "")
+
 
 class NotInert(InstallFailed):
     """The recipe turned out to need more than an inert install may do. `install` will offer it unconfined."""
+
+
+class Broken(InstallFailed):
+    """What arrived cannot run on this machine, so trying again would not help."""
+
+
+class TooLarge(InstallFailed):
+    """An unasked install would take about `size` bytes, which is more than it may. `install` has no such limit."""
+
+    def __init__(self, cause: str, size: int) -> None:
+        super().__init__(cause)
+        self.size = size
 
 
 class Runner(Protocol):
@@ -35,7 +67,20 @@ class Runner(Protocol):
     def log(self, line: str) -> None: ...
 
     def check(self) -> None:
-        """Raises once time is up or the daemon is stopping. Long work in Python calls this often."""
+        """Raises once time or room is up, or the install is cancelled. Long work in Python calls this often."""
+
+
+class BuildRunner(Runner, Protocol):
+    """What `Installer.install` is given."""
+
+    def room(self) -> int:
+        """The most bytes that this install may take."""
+
+    def reserve(self, size: int) -> None:
+        """Raises `TooLarge` unless there is room. Call it before fetching, where the size can be told."""
+
+    def runtime(self, name: str, versions: str) -> str:
+        """The prefix of a private `python`, `nodejs` or `go`, such as of `versions` ">=3.12". Fetches it if need be."""
 
 
 class Job(Struct, frozen=True):
@@ -45,6 +90,8 @@ class Job(Struct, frozen=True):
     prefix: str  # an empty folder to install into, which never moves
     scratch: str  # a folder for caches, deleted afterwards
     which: Callable[[str], str | None]  # looks on the login PATH
+    cache: str = ""  # a folder that installs share files through, by hard links
+    upgrade: bool = False  # look for the newest release, whatever is cached
 
 
 class Installer:
@@ -53,11 +100,16 @@ class Installer:
     name = ""  # the recipe `kind` that it serves, and its name under `install.also`
     aliases: tuple[str, ...] = ()  # further kinds
     program = ""  # must be on the login PATH
+    fetches_program = False  # unless this says that a missing one is fetched
     package = r"[A-Za-z0-9][\w.+-]*"  # what a package may be called: never an option, a path or a URL
     private = True  # it installs into `job.prefix`, not onto the user's PATH
     bin_folder = "bin"  # within the prefix
     needs_root = False
     seconds = 600
+
+    def needed_by(self, catalog: Catalog, verdict: Verdict, named: bool) -> list[Recipe]:
+        """The libraries that a skill's scripts need. It may read files. `named`: the user asked for this skill."""
+        return []
 
     def refusal(self, recipe: Recipe) -> str:
         """Why this recipe can be run on no machine, or nothing."""
@@ -86,7 +138,7 @@ class Installer:
         """Added to the minimal environment that the commands get, and shown with them."""
         return {}
 
-    def install(self, job: Job, runner: Runner) -> None:
+    def install(self, job: Job, runner: BuildRunner) -> None:
         for command in self.commands(job):
             runner.run(command)
 

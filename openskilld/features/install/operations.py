@@ -1,20 +1,42 @@
-"""Installing, from choosing the steps to running them: for the user's command, and for the daemon unasked."""
+"""Installing, from choosing the steps to running them: for `install`, and for a command that needs a skill now."""
 
 from collections.abc import Callable, Sequence
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.engine.caller import Caller
-from openskilld.engine.catalog import Catalog
 from openskilld.engine.engine import Engine
 from openskilld.features.install.by_hand import adopt
 from openskilld.features.install.consent import approve
 from openskilld.features.install.perform import Attempt
-from openskilld.features.install.plan import MAX_UNASKED, Step, by_recipe, plan
+from openskilld.features.install.plan import need_of
+from openskilld.features.install.step import Step, by_recipe
+from openskilld.features.install.store import is_claimed, sweep_all
 from openskilld.pipeline.verdict import Verdict
 
+MAX_UNCONFIRMED = 10  # more installs than this look like a whole registry, not like a choice
 
-def unasked_steps(catalog: Catalog) -> dict[str, list[Step]]:
-    """What may be installed with nobody's word, by recipe. Each group is one `Attempt`."""
-    return by_recipe(step for need in plan(catalog).values() for step in need.steps if step.unasked)
+
+def supply(engine: Engine, caller: Caller, name: str, progress: Callable[[str], None]) -> list[Step]:
+    """
+    Installs in this process what a skill lacks and may have unasked, even if it has failed before.
+    Where another process is at it, this waits. Returns the steps that remain.
+    """
+    tried: set[str] = set()
+    while True:
+        catalog = engine.catalog(caller)
+        steps = need_of(catalog, catalog.find(name)).steps
+        step = next((each for each in steps if each.allowed and each.recipe.key not in tried), None)
+        if step is None:
+            return steps
+        tried.add(step.recipe.key)
+        waits = is_claimed(engine.places, step.recipe.key)
+        progress(f"{'Waiting for the install of' if waits else 'Installing'} {step.recipe} for {step.verdict.name}")
+        try:
+            sweep_all(engine.places)
+            Attempt(catalog, [step]).run()
+        except OSError as error:  # not even the failure could be recorded
+            message = f"Could not install {step.recipe}: {error.strerror} in {engine.places.data}."
+            raise OpenskilldError("not_installed", message, 500) from error
 
 
 class Installation:
@@ -22,21 +44,24 @@ class Installation:
 
     def __init__(self, engine: Engine, caller: Caller, names: Sequence[str], echo: Callable[[str], None]) -> None:
         self._engine = engine
-        self.catalog = engine.catalog(caller)
-        self.named, needs = list(dict.fromkeys(map(self.catalog.find, names))), plan(self.catalog)
-        self.needs = [needs[each.name] for each in self.named if each.name in needs] if names else list(needs.values())
+        self.catalog = catalog = engine.catalog(caller)
+        self.named = list(dict.fromkeys(map(catalog.find, names)))
+        needs = [need_of(catalog, verdict, bool(names)) for verdict in self.named or catalog.winners.values()]
+        self.needs = [need for need in needs if need.steps or need.unmet or need.unusable]
         self.held_states = ("needs_trust",) if names else ("needs_trust", "removed")
         self._steps = [step for need in self.needs for step in need.steps if step.state not in self.held_states]
-        self.attempts = [Attempt(self.catalog, steps, True, echo) for steps in by_recipe(self._steps).values()]
+        self.attempts = [Attempt(catalog, steps, True, echo) for steps in by_recipe(self._steps).values()]
 
     @property
     def needs_approval(self) -> bool:
-        return len(self.attempts) > MAX_UNASKED or not all(step.inert and step.approved for step in self._steps)
+        plain = all(step.inert and step.approved and not step.recipe.ask for step in self._steps)
+        return len(self.attempts) > MAX_UNCONFIRMED or not plain
 
     def run(self, perform: Callable[[Attempt], bool]) -> tuple[bool, list[Verdict]]:
         """Whether `perform` succeeded for each attempt, and the skills as they then are in `catalog`."""
         places, caller = self._engine.places, self.catalog.caller
         approve(places, [(step.verdict.root, step.recipe) for step in self._steps], caller.workspace)
+        sweep_all(places)
         succeeded = [perform(attempt) for attempt in self.attempts]
         self.catalog = self._engine.catalog(caller)
         names = dict.fromkeys(verdict.name for verdict in self.named or [step.verdict for step in self._steps])

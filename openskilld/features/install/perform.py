@@ -1,23 +1,31 @@
 """Carries out one step, all or nothing: stage, verify, record, publish."""
 
 import contextlib
+import errno
 import os
 import shlex
 import shutil
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.base.records import timestamp
 from openskilld.base.text import one_line, without_credentials
 from openskilld.engine.catalog import Catalog
 from openskilld.features.install import store
-from openskilld.features.install.installer import Installer, InstallFailed, Job, NotInert
-from openskilld.features.install.plan import Step, login_machine
-from openskilld.features.install.process import ProcessRunner, Stopped, minimal_environment
-from openskilld.features.install.record import InstallEntry, installs_record, log_path
+from openskilld.features.install.build import InstallRunner
+from openskilld.features.install.installer import Broken, Installer, InstallFailed, Job, NotInert, TooLarge
+from openskilld.features.install.installers.conda import Conda
+from openskilld.features.install.plan import login_machine
+from openskilld.features.install.process import Stopped, minimal_environment
+from openskilld.features.install.record import InstallEntry, InstallRecord, installs_record, open_log
+from openskilld.features.install.runnable import defect_of
+from openskilld.features.install.runtimes import find_runtime, is_runtime, runtime_recipe
+from openskilld.features.install.space import Allowance, disk_use
+from openskilld.features.install.step import Step
 
 RETRY_SECONDS = (5, 60, 900)  # after the first, second and third failure; the fourth is the last
 
@@ -46,7 +54,9 @@ class Attempt:
         prefix = os.path.join(store.builds_folder(machine.places, step.recipe.key), os.urandom(3).hex())
         wanted = tuple(dict.fromkeys(binary for each in self.steps for binary in each.wanted))
         program = (step.installer.program and machine.which(step.installer.program)) or ""
-        self.job = Job(step.recipe, wanted, program, prefix, f"{prefix}.scratch", machine.which)
+        cache, upgrade = store.cache_folder(machine.places), step.state == "upgrade"
+        self.job = Job(step.recipe, wanted, program, prefix, f"{prefix}.scratch", machine.which, cache, upgrade)
+        self._uses: list[str] = []
 
     def show(self) -> list[str]:
         installer = self.steps[0].installer
@@ -62,48 +72,106 @@ class Attempt:
         return [*lines, f"where $PREFIX is {self.job.prefix}"] if installer.private else lines
 
     def run(self) -> InstallEntry | None:
-        """What became of the recipe; None if another process dealt with it first. Raises `Stopped`."""
+        """What became of this try; None if another process dealt with the recipe first. Raises `Stopped`."""
         places, step = self.catalog.machine.places, self.steps[0]
         key = step.recipe.key
         with store.claimed(places, key):
             current = installs_record(places).read().installs.get(key)
             if current != step.entry and not (self.by_hand and current and current.state != "installed"):
                 return None
-            entry = self._try()
-            with installs_record(places).edit() as record:
-                record.installs[key] = entry
-            if entry.state == "installed" and step.installer.private:
-                store.publish(places, key, os.path.join(self.job.prefix, step.installer.bin_folder))
+            entry = self._new_entry()
+            try:
+                self._build(entry)
+                with installs_record(places).edit() as record:
+                    # Under the record's lock, so that installs which end together cannot both take the last room.
+                    if allowance := self._allowance(record):
+                        allowance.admit(self.job.prefix, entry.size)
+                    record.installs[key] = entry
+                if step.installer.private:
+                    store.publish(places, key, os.path.join(self.job.prefix, step.installer.bin_folder))
+            except Stopped:
+                raise
+            except (Exception, SystemExit) as error:
+                for folder in (self.job.prefix, self.job.scratch):  # on a full disk, this makes room for the record
+                    shutil.rmtree(folder, ignore_errors=True)
+                entry = self._failure(entry, error)
+                with installs_record(places).edit() as record:
+                    kept = current and self.job.upgrade and replace(current, confined=entry.confined)
+                    record.installs[key] = kept or entry
         return entry
 
-    def _try(self) -> InstallEntry:
-        step, job = self.steps[0], self.job
-        installer, recipe, earlier = step.installer, step.recipe, step.entry
-        skills = sorted({*(each.verdict.name for each in self.steps), *(earlier.skills if earlier else ())})
-        entry = InstallEntry("installed", str(recipe), installer.name, list(recipe.packages), skills, "")
-        entry.by_hand, entry.confined = self.by_hand, recipe.confined
-        try:
-            for folder in (job.prefix, job.scratch):
-                os.makedirs(folder, mode=0o700)
-            variables = installer.variables(job)
-            # A system package's scripts may use TMPDIR as another user, who cannot enter our folder.
-            own = {"TMPDIR": job.scratch} if installer.private else {}
-            with runner_for(self.catalog, recipe.key, installer, own | variables, job.scratch) as runner:
-                runner.echo, runner.stop = self.echo, self.stop
-                runner.sudo = as_root(installer, self.catalog, variables)
-                installer.install(job, runner)
-                entry.bins, runner.sudo = self._verified(), []
-                with contextlib.suppress(InstallFailed, OSError, LookupError, ValueError):
-                    entry.version = one_line(installer.version(job, runner))[:200]
-        except Stopped:
-            raise
-        except NotInert as error:
-            entry = replace(entry, state="not_inert", confined=False, error=_cause(error))
-        except (Exception, SystemExit) as error:
-            failures = 1 + (earlier.failures if earlier and not self.by_hand else 0)
-            retry_at = time.time() + RETRY_SECONDS[failures - 1] if failures <= len(RETRY_SECONDS) else 0
-            entry = replace(entry, state="failed", error=_cause(error), failures=failures, retry_at=retry_at)
-        return replace(entry, at=timestamp())
+    def _new_entry(self) -> InstallEntry:
+        installer, recipe, earlier = self.steps[0].installer, self.job.recipe, self.steps[0].entry
+        entry = InstallEntry("installed", str(recipe), installer.name, list(recipe.packages), [], timestamp())
+        entry.by_hand = earlier.by_hand if earlier and self.job.upgrade else self.by_hand
+        entry.confined, entry.runtime = recipe.confined, is_runtime(recipe)
+        if not entry.runtime:
+            verdicts, workspace = [step.verdict for step in self.steps], self.catalog.caller.workspace
+            here = [workspace] if workspace and any(verdict.root.project for verdict in verdicts) else []
+            entry.skills = sorted({*(verdict.name for verdict in verdicts), *(earlier.skills if earlier else ())})
+            entry.workspaces = sorted({*here, *(earlier.workspaces if earlier else ())})
+        return entry
+
+    def _build(self, entry: InstallEntry) -> None:
+        installer, job, places = self.steps[0].installer, self.job, self.catalog.machine.places
+        for folder in (job.prefix, job.scratch):
+            os.makedirs(folder, mode=0o700)
+        variables = installer.variables(job)
+        # A system package's scripts may use TMPDIR as another user, who cannot enter our folder.
+        own = {"TMPDIR": job.scratch} if installer.private else {}
+        with open_log(places, job.recipe.key) as log:
+            runner = InstallRunner(
+                environment_for(self.catalog, installer) | own | variables,
+                job.scratch,
+                installer.seconds,
+                log,
+                self.echo,
+                self.stop,
+                as_root(installer, self.catalog, variables),
+                prefix=job.prefix,
+                allowance=self._allowance(installs_record(places).read()),
+                fetch_runtime=self._runtime,
+            )
+            runner.reserve(1)
+            installer.install(job, runner)
+            entry.bins, runner.sudo, runner.allowance = [] if job.recipe.library else self._verified(), [], None
+            with contextlib.suppress(InstallFailed, OSError, LookupError, ValueError):
+                entry.version = one_line(installer.version(job, runner))[:200]
+        entry.size, entry.uses, entry.at = disk_use([job.prefix]), sorted(set(self._uses)), timestamp()
+
+    def _failure(self, entry: InstallEntry, error: BaseException) -> InstallEntry:
+        entry, earlier = replace(entry, error=_cause(error), at=timestamp(), size=0, uses=[]), self.steps[0].entry
+        if isinstance(error, NotInert):
+            return replace(entry, state="not_inert", confined=False)
+        if isinstance(error, TooLarge):
+            return replace(entry, state="too_large", size=error.size)
+        failures = 1 + (earlier.failures if earlier and not self.by_hand else 0)
+        again = failures <= len(RETRY_SECONDS) and not isinstance(error, Broken)
+        retry_at = time.time() + RETRY_SECONDS[failures - 1] if again else 0
+        return replace(entry, state="failed", failures=failures, retry_at=retry_at)
+
+    def _allowance(self, record: InstallRecord) -> Allowance | None:
+        if self.by_hand or not self.steps[0].installer.private:
+            return None
+        return Allowance(self.catalog.machine.places, self.catalog.settings.config.install, record)
+
+    def _runtime(self, name: str, versions: str) -> str:
+        places, recipe = self.catalog.machine.places, runtime_recipe(name, versions)
+        while not (key := find_runtime(places, installs := installs_record(places).read().installs, name, versions)):
+            cannot, installer = f"it needs {name} {versions}, which could not be fetched", Conda()
+            if mismatch := installer.mismatch(recipe):
+                raise Broken(f"{cannot}: {mismatch}")
+            step = Step(self.steps[0].verdict, recipe, installer, recipe.bins, installs.get(recipe.key), True)
+            entry = Attempt(self.catalog, [step], self.by_hand, self.echo, self.stop).run()
+            if entry and entry.state == "too_large":
+                raise TooLarge(f"{cannot}: {entry.error}", entry.size)
+            if entry and entry.state != "installed":
+                raise InstallFailed(f"{cannot}: {entry.error}")
+            if entry:
+                key = recipe.key
+                break
+        self._uses.append(key)
+        return store.published_build(places, key)
 
     def _verified(self) -> list[str]:
         """The binaries that arrived. None of them is run."""
@@ -116,23 +184,27 @@ class Attempt:
             absent = ", ".join(binary for binary in expected if binary not in found)
             where = "in what it installed" if installer.private else "on the login PATH"
             raise InstallFailed(f"{installer.name} finished, but there is no {absent} {where}")
+        # A skill is not ready until it has each binary that it requires, so those count as there.
+        required = set.intersection(*(set(step.verdict.skill.needs.bins) for step in self.steps))
+
+        def is_there(program: str) -> bool:
+            return bool(program in required or job.which(program) or shutil.which(program, path=private))
+
+        for binary in found if installer.private else ():
+            if defect := defect_of(os.path.join(private, binary), is_there):
+                raise Broken(f"its {binary} cannot run here: {defect}")
         return found
 
 
-@contextlib.contextmanager
-def runner_for(
-    catalog: Catalog, key: str, installer: Installer, variables: Mapping[str, str], folder: str
-) -> Iterator[ProcessRunner]:
-    """`folder` is never a workspace, whose settings files package managers would obey."""
-    machine = login_machine(catalog)
-    os.makedirs(os.path.dirname(path := log_path(machine.places, key)), mode=0o700, exist_ok=True)
-    with open(path, "w", encoding="utf-8") as log:
-        environment = minimal_environment(machine, catalog.settings.login) | dict(variables)
-        if installer.needs_root:
-            environment["PATH"] += ":/usr/sbin:/sbin"  # dpkg refuses to work without them
-        yield ProcessRunner(environment, folder, installer.seconds, log)
+def environment_for(catalog: Catalog, installer: Installer) -> dict[str, str]:
+    environment = minimal_environment(login_machine(catalog), catalog.settings.login)
+    if installer.needs_root:
+        environment["PATH"] += ":/usr/sbin:/sbin"  # dpkg refuses to work without them
+    return environment
 
 
 def _cause(error: BaseException) -> str:
-    cause = str(error) if isinstance(error, InstallFailed | OSError) else f"the installer raised {error!r}"
-    return one_line(without_credentials(cause))[:400]
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "the disk is full"
+    known = isinstance(error, InstallFailed | OSError | OpenskilldError)
+    return one_line(without_credentials(str(error) if known else f"the installer raised {error!r}"))[:400]

@@ -1,48 +1,25 @@
 """Decides what would be installed for each skill and who must say so. It reads, and changes nothing."""
 
-from collections.abc import Iterable, Iterator
-from typing import Literal
+from collections.abc import Iterator
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
-from openskilld.features.install.choice import Unusable, installer_on
+from openskilld.features.install.choice import Unusable, installer_on, library_recipes
 from openskilld.features.install.consent import is_approved
 from openskilld.features.install.installer import Installer
 from openskilld.features.install.record import InstallEntry, InstallRecord, recorded_installs
+from openskilld.features.install.step import Step
 from openskilld.pipeline.gates import check_skill
-from openskilld.pipeline.judge import skill_config, with_private_tools
+from openskilld.pipeline.judge import with_private_tools
 from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.tools import is_published, recipes_for, recipes_of
 from openskilld.pipeline.verdict import Verdict
-from openskilld.skill.recipe import Recipe, normal_kind
-
-MAX_UNASKED = 10  # more pending installs than this look like a whole registry, not like a choice
-
-StepState = Literal["automatic", "retrying", "failed", "needs_trust", "needs_install", "removed"]
-
-
-class Step(Struct):
-    """One recipe, chosen for some of a skill's missing binaries."""
-
-    verdict: Verdict
-    recipe: Recipe
-    installer: Installer
-    wanted: tuple[str, ...]
-    entry: InstallEntry | None
-    approved: bool
-    state: StepState = "automatic"
-    reason: str = ""
-
-    @property
-    def inert(self) -> bool:
-        return self.installer.is_inert(self.recipe)
-
-    @property
-    def unasked(self) -> bool:
-        return self.state in ("automatic", "retrying")
+from openskilld.settings.config import InstallConfig
+from openskilld.skill.recipe import Recipe
 
 
 class InstallNeed(Struct):
@@ -60,41 +37,79 @@ def login_machine(catalog: Catalog) -> Machine:
     return catalog.machine.at_login()
 
 
-def by_recipe(steps: Iterable[Step]) -> dict[str, list[Step]]:
-    """Skills that declare the same recipe share one install."""
-    groups: dict[str, list[Step]] = {}
-    for step in steps:
-        groups.setdefault(step.recipe.key, []).append(step)
-    return groups
-
-
 @per_catalog
 def plan(catalog: Catalog) -> dict[str, InstallNeed]:
-    """By skill name. Raises `OpenskilldError` if the record cannot be read."""
+    """Tools only, by skill name. Raises `OpenskilldError` if the record cannot be read."""
     machine = login_machine(catalog)
     lacking = list(_lacking(catalog, machine))
     if not lacking:
         return {}
     planner = _Planner(catalog, machine, recorded_installs(catalog))
-    needs = {verdict.name: planner.need(verdict, recipes, gaps) for verdict, recipes, gaps in lacking}
-    pending = [step for need in needs.values() for step in need.steps if step.unasked]
-    if (count := len(by_recipe(pending))) > MAX_UNASKED:
-        for step in pending:
-            step.state, step.reason = "needs_install", f"{count:,} installs are pending, too many to start unasked"
-    return needs
+    return {verdict.name: planner.need(verdict, recipes, gaps) for verdict, recipes, gaps in lacking}
+
+
+def library_steps(catalog: Catalog, verdict: Verdict, named: bool = False) -> list[Step]:
+    """For the environments that a skill's scripts need and lack. It reads those scripts."""
+    return _libraries(catalog, verdict, named).steps
+
+
+def need_of(catalog: Catalog, verdict: Verdict, named: bool = False) -> InstallNeed:
+    """All that one skill lacks: its tools, then its libraries."""
+    need = plan(catalog).get(verdict.name) if verdict.has_recipes else None
+    tools = need if need and need.verdict is verdict else InstallNeed(verdict)
+    libraries = _libraries(catalog, verdict, named)
+    return InstallNeed(verdict, tools.steps + libraries.steps, tools.unmet, tools.unusable | libraries.unusable)
+
+
+def recipes_by_key(catalog: Catalog, verdict: Verdict) -> dict[str, Recipe]:
+    """Every recipe that could have been installed for a skill as it is now."""
+    if verdict.file.skill is None:
+        return {}
+    libraries = [recipe for named in (False, True) for recipe in library_recipes(catalog, verdict, named)]
+    return {recipe.key: recipe for recipe in (*recipes_of(verdict.skill, verdict.own), *libraries)}
+
+
+def awaits_tools(catalog: Catalog, verdict: Verdict) -> bool:
+    """Whether a skill is blocked only by binaries that a need would have installed."""
+    if not (verdict.state == "blocked" and verdict.has_recipes and verdict.lacks_binary):
+        return False
+    try:
+        need = plan(catalog).get(verdict.name)
+    except OpenskilldError:
+        return False
+    return need is not None and bool(need.steps) and all(step.allowed for step in need.steps)
+
+
+def _libraries(catalog: Catalog, verdict: Verdict, named: bool) -> InstallNeed:
+    need, machine = InstallNeed(verdict), login_machine(catalog)
+    if not _is_served(verdict) or any(lack.kind == "os" for lack in verdict.lacks):
+        return need
+    for recipe in library_recipes(catalog, verdict, named):
+        if not is_published(recipe, machine):
+            planner = _Planner(catalog, machine, recorded_installs(catalog))
+            if step := planner.step(need, recipe, ()):
+                step.judge(catalog.settings.config.install, planner.record)
+                if verdict.state == "blocked" and not awaits_tools(catalog, verdict):
+                    step.hold(f"the skill is blocked: {verdict.reason}")
+                need.steps.append(step)
+    return need
+
+
+def _is_served(verdict: Verdict) -> bool:
+    """Whether anything may be installed for it, asked or not."""
+    return verdict.state in ("ready", "blocked") and not verdict.held and not verdict.skill.needs.unreadable
 
 
 def _lacking(catalog: Catalog, machine: Machine) -> Iterator[tuple[Verdict, list[Recipe], list[tuple[str, ...]]]]:
     """Each gap holds the binaries of which any one would close it."""
     for verdict in catalog.winners.values():
-        if not verdict.has_recipes or verdict.state == "disabled" or verdict.skill.needs.unreadable:
+        if not verdict.has_recipes or not _is_served(verdict):
             continue
-        own = skill_config(catalog.settings.config, verdict.name, verdict.skill, verdict.root)
-        lacks, _ = with_private_tools(check_skill(verdict.skill, machine), verdict, own, machine)
+        lacks, _ = with_private_tools(check_skill(verdict.skill, machine), verdict, verdict.own, machine)
         gaps = [(name,) for lack in lacks if lack.kind == "bins" for name in lack.names]
         choices = [lack.names for lack in lacks if lack.kind == "any_bins"]
         if (gaps or choices) and not any(lack.kind == "os" for lack in lacks):
-            yield verdict, recipes_of(verdict.skill, own), [*gaps, *choices]
+            yield verdict, recipes_of(verdict.skill, verdict.own), [*gaps, *choices]
 
 
 class _Planner(Struct):
@@ -103,7 +118,7 @@ class _Planner(Struct):
     record: InstallRecord
 
     def need(self, verdict: Verdict, recipes: list[Recipe], gaps: list[tuple[str, ...]]) -> InstallNeed:
-        need = InstallNeed(verdict)
+        need, config = InstallNeed(verdict), self.catalog.settings.config.install
         for gap in gaps:
             if any(binary in step.recipe.bins for step in need.steps for binary in gap):
                 continue
@@ -111,30 +126,36 @@ class _Planner(Struct):
             if not options:
                 need.unmet.append(" or ".join(gap))
                 continue
-            best = min(options, key=_preference)
+            best = min(options, key=lambda step: _preference(step, config))
             if chosen := next((step for step in need.steps if step.recipe.key == best.recipe.key), None):
                 chosen.wanted += best.wanted
             else:
-                best.state, best.reason = self._state(best, options)
+                best.judge(config, self.record, [option.recipe.key for option in options])
                 need.steps.append(best)
+        if other := _what_else(need):
+            for step in need.steps:
+                step.hold(f"the skill would still be blocked: {other}")
         return need
+
+    def step(self, need: InstallNeed, recipe: Recipe, wanted: tuple[str, ...]) -> Step | None:
+        """None, with the reason noted in `need`, if the recipe cannot be used."""
+        entry = self.record.installs.get(recipe.key)
+        if entry and not entry.confined:
+            recipe = replace(recipe, confined=False)
+        try:
+            installer = installer_on(self.machine, recipe, self.catalog.settings.plugins)
+            if wanted and entry and self._fell_short(recipe, installer, entry, wanted) and need.verdict.root.trusted:
+                raise Unusable(f"it is installed, but has no {' or '.join(wanted)}")
+        except Unusable as reason:
+            need.unusable[str(recipe)] = str(reason)
+            return None
+        return Step(need.verdict, recipe, installer, wanted, entry, is_approved(recipe, need.verdict.root, self.record))
 
     def _options(self, need: InstallNeed, recipes: list[Recipe], gap: tuple[str, ...]) -> Iterator[Step]:
         for recipe in recipes:
-            if not (wanted := tuple(binary for binary in gap if recipe in recipes_for(binary, recipes))):
-                continue
-            entry = self.record.installs.get(recipe.key)
-            if entry and not entry.confined:
-                recipe = replace(recipe, confined=False)
-            try:
-                installer = installer_on(self.machine, recipe, self.catalog.settings.plugins)
-                if entry and self._fell_short(recipe, installer, entry, wanted) and need.verdict.root.trusted:
-                    raise Unusable(f"it is installed, but has no {' or '.join(wanted)}")
-            except Unusable as reason:
-                need.unusable[str(recipe)] = str(reason)
-            else:
-                approved = is_approved(recipe, need.verdict.root, self.record)
-                yield Step(need.verdict, recipe, installer, wanted, entry, approved)
+            wanted = tuple(binary for binary in gap if recipe in recipes_for(binary, recipes))
+            if wanted and (step := self.step(need, recipe, wanted)):
+                yield step
 
     def _fell_short(self, recipe: Recipe, installer: Installer, entry: InstallEntry, wanted: tuple[str, ...]) -> bool:
         """A recipe without `bins` may lack a binary; installing it again would not help."""
@@ -142,33 +163,20 @@ class _Planner(Struct):
             return False
         return is_published(recipe, self.machine) if installer.private else all(map(self.machine.which, entry.bins))
 
-    def _state(self, step: Step, options: list[Step]) -> tuple[StepState, str]:
-        entry, installer, config = step.entry, step.installer, self.catalog.settings.config.install
-        if not step.verdict.root.trusted:
-            return "needs_trust", "the workspace is not trusted"
-        keys = {option.recipe.key for option in options}
-        for key, each in self.record.installs.items():
-            if each.state == "removed" and (key in keys or step.verdict.name in each.skills):
-                return "removed", "it was uninstalled"
-        allowed = not installer.needs_root and any(
-            normal_kind(name) in (installer.name, *installer.aliases) for name in config.also
-        )
-        if entry and entry.state == "failed":
-            retried = entry.retry_at and config.auto and step.approved and (step.inert or allowed)
-            return "retrying" if retried else "failed", entry.error
-        if not step.inert and not allowed:
-            return "needs_install", entry.error if entry and entry.error else installer.risk(step.recipe)
-        if not step.approved:
-            return "needs_install", "the recipe is new or has changed since it was approved"
-        if not config.auto:
-            return "needs_install", "`install.auto` is off"
-        return "automatic", ""
+
+def _what_else(need: InstallNeed) -> str:
+    """What would block the skill even once all that may be installed unasked is there."""
+    others = [lack.reason for lack in need.verdict.lacks if not lack.is_binary]
+    others += [f"no recipe gives {binary}" for binary in need.unmet]
+    others += [f"{', '.join(step.wanted)} is not installed unasked" for step in need.steps if not step.allowed]
+    return "; ".join(others)
 
 
-def _preference(step: Step) -> tuple[bool, ...]:
+def _preference(step: Step, config: InstallConfig) -> tuple[bool, ...]:
     """Lowest first; ties go to the recipe that is written first."""
     entry, recipe = step.entry, step.recipe
     failed = entry is not None and entry.state == "failed"
     given_up = entry is not None and failed and not entry.retry_at
     named = bool(recipe.bins) or any(binary in package for binary in step.wanted for package in recipe.packages)
-    return given_up, not named, not step.inert, not step.approved, failed, step.installer.needs_root
+    waits = (not step.is_safe(config), not step.approved)
+    return given_up, not named, *waits, failed, recipe.from_table, not step.inert, step.installer.needs_root

@@ -29,7 +29,7 @@ _GUARD = "import os, sys; sys.stdin.read(); os.killpg(int(sys.argv[1]), 9)"
 
 
 class Stopped(Exception):
-    """The daemon is shutting down, which is no fault of the recipe."""
+    """The daemon is shutting down, or nothing needs the install any more. That is no fault of the recipe."""
 
 
 def minimal_environment(machine: Machine, login: Login) -> dict[str, str]:
@@ -52,6 +52,7 @@ class ProcessRunner(Struct):
     stop: threading.Event = field(default_factory=threading.Event)
     sudo: Sequence[str] = ()  # goes before each command
     began: float = field(default_factory=time.monotonic)
+    running: tuple[str, int] | None = None  # the name and process id of the current command
 
     def log(self, line: str) -> None:
         line = printable(without_credentials(line.expandtabs()))[:2000]
@@ -76,7 +77,8 @@ class ProcessRunner(Struct):
                 self.log(line)
                 last.append(line)
         if process.returncode:
-            raise InstallFailed(f"{name} exited with status {process.returncode}", "\n".join(last))
+            failure = InstallFailed(f"{name} exited with status {process.returncode}", "\n".join(last))
+            raise InstallFailed(failure.known_cause or str(failure), failure.output)
 
     def ask(self, command: Sequence[str]) -> str:
         with self._started(command) as process:
@@ -107,6 +109,8 @@ class ProcessRunner(Struct):
                 )
             else:
                 stack.callback(process.terminate)
+            self.running = (os.path.basename(command[0]), process.pid)
+            stack.callback(setattr, self, "running", None)
             yield process
 
     def _lines(self, process: subprocess.Popen[bytes]) -> Iterator[str]:

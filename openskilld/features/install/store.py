@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import glob
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -10,19 +11,53 @@ from openskilld.base.files import locked
 from openskilld.base.places import Places, within
 from openskilld.pipeline.tools import shell_folder, tool_link
 
+_ANY = "any"  # a lock that all installs share
+_CACHED_PACKAGES = ("uv/archive-*/*/", "uv/.tmp*/", "conda/*/", "conda/.*/")
+
 
 def builds_folder(places: Places, key: str = "") -> str:
     return os.path.join(places.data, "builds", key)
 
 
+def cache_folder(places: Places) -> str:
+    """Beside the builds, since hard links cannot cross file systems."""
+    return os.path.join(places.data, "packages")
+
+
+def published_build(places: Places, key: str) -> str:
+    """The build that is in use, or nothing."""
+    in_use, folder = os.path.realpath(tool_link(places, key)), os.path.realpath(builds_folder(places, key))
+    return next((build for name in _listed(folder) if within(in_use, build := os.path.join(folder, name))), "")
+
+
 @contextlib.contextmanager
 def claimed(places: Places, key: str) -> Iterator[None]:
     """One install of a recipe at a time, across processes. Whatever is not published by the end is deleted."""
-    with locked(_lock_file(places, key)):
+    try:
+        with locked(_lock_file(places, key)), open(_lock_file(places, _ANY), "ab") as busy:
+            fcntl.flock(busy, fcntl.LOCK_SH)
+            try:
+                _sweep(places, key)
+                yield
+            finally:
+                _sweep(places, key)
+    finally:
+        with contextlib.suppress(OSError), idle(places) as alone:
+            if alone:
+                _sweep_cache(places)
+
+
+@contextlib.contextmanager
+def idle(places: Places) -> Iterator[bool]:
+    """Whether no install is under way. If so, none starts meanwhile."""
+    os.makedirs(os.path.dirname(path := _lock_file(places, _ANY)), mode=0o700, exist_ok=True)
+    with open(path, "ab") as busy:
         try:
-            yield
-        finally:
-            _sweep(places, key)
+            fcntl.flock(busy, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            yield False
+        else:
+            yield True
 
 
 def is_claimed(places: Places, key: str) -> bool:
@@ -37,7 +72,8 @@ def is_claimed(places: Places, key: str) -> bool:
 def sweep_all(places: Places) -> None:
     """Deletes what killed installs left behind."""
     for key in _listed(builds_folder(places)):
-        if not is_claimed(places, key):
+        in_use = [os.path.basename(published_build(places, key))]
+        if _listed(builds_folder(places, key)) != in_use and not is_claimed(places, key):
             with claimed(places, key):
                 pass
 
@@ -66,12 +102,25 @@ def _link(target: str, path: str) -> None:
 
 
 def _sweep(places: Places, key: str) -> None:
-    in_use, folder = os.path.realpath(tool_link(places, key)), os.path.realpath(builds_folder(places, key))
+    in_use, folder = published_build(places, key), os.path.realpath(builds_folder(places, key))
     for name in _listed(folder):
-        if not within(in_use, build := os.path.join(folder, name)):
+        if (build := os.path.join(folder, name)) != in_use:
             shutil.rmtree(build, ignore_errors=True)
     with contextlib.suppress(OSError):
         os.rmdir(folder)
+
+
+def _sweep_cache(places: Places) -> None:
+    """Deletes each unpacked package that no build links to. uv and rattler fetch again what they find gone."""
+    cache = cache_folder(places)
+    shutil.rmtree(doomed := os.path.join(places.data, "packages.deleted"), ignore_errors=True)
+    packages = [path for pattern in _CACHED_PACKAGES for path in glob.glob(f"{glob.escape(cache)}/{pattern}")]
+    for package in packages if _listed(builds_folder(places)) else filter(os.path.isdir, [cache]):
+        files = (os.path.join(folder, name) for folder, _, names in os.walk(package) for name in names)
+        if all(os.lstat(file).st_nlink == 1 for file in files):
+            # Renamed first, or a kill could leave half a package that passes for a whole one.
+            os.rename(package.rstrip("/"), doomed)
+            shutil.rmtree(doomed, ignore_errors=True)
 
 
 def _lock_file(places: Places, key: str) -> str:

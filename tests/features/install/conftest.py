@@ -10,7 +10,8 @@ from scratch import gate, write, write_skill
 from openskilld.api.app import App
 from openskilld.engine.caller import Caller
 from openskilld.features.install.perform import Attempt
-from openskilld.features.install.plan import by_recipe, plan
+from openskilld.features.install.plan import plan
+from openskilld.features.install.step import by_recipe
 
 # An installer as a plugin would write it. It is inert, and runs the script that the test has put on PATH.
 QUICK = """

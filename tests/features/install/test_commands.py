@@ -98,7 +98,7 @@ def test_completion_follows_the_parsers(user):
     def words(*typed):
         return [word for word, _ in candidates(list(typed))]
 
-    assert words("un") == ["uninstall", "untrust"]
+    assert words("uni") == ["uninstall"]
     assert words("install", "--d") == ["--dry-run"]
     assert words("service", "") == ["install", "uninstall"]
     assert words("shellenv", "--shell", "z") == ["zsh"]

@@ -48,7 +48,7 @@ def test_after_trust_the_daemon_installs_for_a_workspace_that_nobody_has_asked_a
 def test_reading_commands_install_nothing(installs, user):
     installs.use_quick()
     installs.skill("tool", QUICK)
-    for command in (["prompt"], ["list"], ["why", "tool"], ["install", "--dry-run"], ["exec", "tool", "--", "true"]):
+    for command in (["prompt"], ["list"], ["why", "tool"], ["install", "--dry-run"]):
         user.run(*command)
     assert installs.called() == [] and not installs.data.exists()
 

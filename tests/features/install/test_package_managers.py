@@ -72,7 +72,7 @@ def test_a_wheel_cannot_bring_in_a_dependency_by_url(installs, registry, user, f
 def test_a_package_that_does_not_exist_is_a_failure_and_no_source_build(installs, registry):
     installs.skill("tool", {"pip": "greet"})
     entry = installs.run()
-    assert entry.state == "failed" and "No matching distribution found for greet" in entry.error
+    assert entry.state == "failed" and "greet was not found in the package registry" in entry.error
 
 
 def test_cargo_builds_a_crate_once_approved(installs, user):

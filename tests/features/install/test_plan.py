@@ -113,16 +113,6 @@ def test_what_may_run_unasked(installs, user, recipe, config, state):
     assert installs.states() == {"tool": [state]}
 
 
-def test_more_than_ten_pending_installs_wait_for_the_user(installs, ask):
-    for number in range(10):
-        installs.skill(f"tool{number}", {"quick": f"greet{number}"})
-    installs.skill("same-recipe", {"quick": "greet0"})
-    assert all(states == ["automatic"] for states in installs.states().values())
-    installs.skill("eleventh", QUICK)
-    assert all(states == ["needs_install"] for states in installs.states().values())
-    assert ask("/v1/prompt")["notices"][0].endswith("and 7 more). Run `openskilld install`.")
-
-
 def test_trust_approves_only_the_recipes_that_it_shows(installs, user, ask):
     root = user.workspace / "skills"
     installs.skill("tool", QUICK, root=root)

@@ -6,7 +6,7 @@ import sys
 from urllib.parse import urlsplit
 
 from openskilld.features.install.address import may_be_public
-from openskilld.features.install.installer import Installer, InstallFailed, Job, Runner
+from openskilld.features.install.installer import BuildRunner, Installer, InstallFailed, Job, Runner
 from openskilld.hooks.specs import hookimpl
 from openskilld.skill.recipe import Recipe
 from openskilld.skill.values import flag
@@ -53,7 +53,7 @@ class Download(Installer):
         digest = _digest(job.recipe)
         return [["download", _url(job.recipe), *(["--sha256", digest] if digest else []), "--into", job.prefix]]
 
-    def install(self, job: Job, runner: Runner) -> None:
+    def install(self, job: Job, runner: BuildRunner) -> None:
         from openskilld.features.install.fetch import fetch
         from openskilld.features.install.unpack import is_archive, unpack
 

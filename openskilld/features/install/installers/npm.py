@@ -5,7 +5,7 @@ import os
 import re
 from typing import Any
 
-from openskilld.features.install.installer import Installer, InstallFailed, Job, NotInert, Runner
+from openskilld.features.install.installer import BuildRunner, Installer, InstallFailed, Job, NotInert, Runner
 from openskilld.hooks.specs import hookimpl
 from openskilld.skill.recipe import Recipe
 
@@ -36,7 +36,7 @@ class Npm(Installer):
             settings |= dict.fromkeys(("git", "script_shell"), "false")
         return {f"npm_config_{name}": value for name, value in settings.items()}
 
-    def install(self, job: Job, runner: Runner) -> None:
+    def install(self, job: Job, runner: BuildRunner) -> None:
         try:
             super().install(job, runner)
         except InstallFailed as error:

@@ -1,26 +1,38 @@
-"""Python packages (pip, uv and pipx recipes), each in a virtual environment of its own, from wheels only."""
+"""Python packages (pip, uv and pipx recipes), each in a virtual environment of its own, built by uv from wheels."""
 
+import contextlib
 import glob
-import importlib.util
 import os
 import re
 import sys
+from collections.abc import Sequence
 
-from openskilld.features.install import confined_pip
-from openskilld.features.install.installer import Installer, InstallFailed, Job, NotInert, Runner
+from msgspec.structs import replace
+
+from openskilld.features.install.installer import BuildRunner, Installer, InstallFailed, Job, NotInert, Runner
 from openskilld.hooks.specs import hookimpl
 from openskilld.skill.recipe import Recipe
+from openskilld.skill.values import flag
 
-_BY_URL = "it has a dependency from outside the package index, which may run its own code"
+_OURS = sys.version_info.minor
+# The Pythons to try, by minor version. The nearest newer one has the most wheels.
+_MINORS = (*range(_OURS, max(_OURS + 3, 16)), *range(_OURS - 1, 8, -1))
+_UNPACKED = 2.5  # bytes on disk for each byte of wheel; it errs low, and the runner sees the rest arrive
+_MOST_BY_URL = 20
 
 
 class Python(Installer):
     name = "python"
-    # A name, extras and versions. pip takes a name that ends like an archive for a file.
+    # A name, extras and versions. A name that ends like an archive would be taken for a file.
     package = (
-        r"(?!.*\.(?i:whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma)\b)"
+        r"(?!.*\.(?i:whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma|zst)\b)"
         r"[A-Za-z0-9][\w.-]*(\[[\w., -]+\])?( ?[<>=!~]=?[\w.*+!<>=~, ]+|@\w[\w.]*)?"
     )
+
+    def refusal(self, recipe: Recipe) -> str:
+        if not _minors(recipe):
+            return "`python` must be a version of Python 3.9 or later, such as 3.12 or >=3.12"
+        return super().refusal(recipe)
 
     def is_inert(self, recipe: Recipe) -> bool:
         return recipe.confined
@@ -29,63 +41,141 @@ class Python(Installer):
         return "building from source runs the package's own code"
 
     def commands(self, job: Job) -> list[list[str]]:
-        python, requirements = f"{job.prefix}/bin/python", list(map(_requirement, job.recipe.packages))
-        if job.recipe.confined:
-            pip = [python, "-I", confined_pip.__file__, _folder_of_pip(), "install", "--only-binary", ":all:"]
-        else:
-            pip = [sys.executable, "-I", "-m", "pip", "--python", python, "install"]
-        return [[sys.executable, "-I", "-m", "venv", "--without-pip", job.prefix], [*pip, *requirements]]
+        fresh = ["--refresh"] if job.upgrade else []
+        return [
+            [_uv(), "venv", "--quiet", "--clear", "--python", job.program or sys.executable, job.prefix],
+            [_uv(), "pip", "install", "--python", job.prefix, *_limits(job), *fresh, *_requirements(job)],
+        ]
 
     def variables(self, job: Job) -> dict[str, str]:
-        switches = ("NO_CACHE_DIR", "NO_INPUT", "DISABLE_PIP_VERSION_CHECK")
-        settings = dict.fromkeys(switches, "1") | dict.fromkeys(("USER", "COMPILE", "WARN_SCRIPT_LOCATION"), "0")
-        return {f"PIP_{name}": value for name, value in (settings | {"LOG": f"{job.scratch}/pip.log"}).items()}
+        settings = {"CACHE_DIR": f"{job.cache}/uv", "LINK_MODE": "hardlink", "PYTHON_DOWNLOADS": "never"}
+        settings |= {"COMPILE_BYTECODE": "0", "HTTP_RETRIES": "1", "TLS_CA_STORE": "system,bundled"}
+        return {f"UV_{name}": value for name, value in settings.items()}
 
-    def install(self, job: Job, runner: Runner) -> None:
-        if index := runner.environment.get("UV_DEFAULT_INDEX") or runner.environment.get("UV_INDEX_URL"):
-            runner.environment = {"PIP_INDEX_URL": index, **runner.environment}
+    def install(self, job: Job, runner: BuildRunner) -> None:
+        """It can be called again after a failure, with other packages."""
+        from openskilld.features.install.pip_settings import read_pip_settings, uv_variables
+
+        pip = read_pip_settings(runner.environment)
+        runner.environment = uv_variables(pip, runner.environment)
+        # Being there, this file also keeps uv from looking for settings in the folders above.
+        with open(f"{job.scratch}/uv.toml", "w") as file:
+            file.write("no-index = true\n" if flag(pip.get("no-index")) or pip.get("no-index") == "1" else "")
         try:
-            super().install(job, runner)
+            if not job.recipe.library:
+                job = _with(job, _newest(job, runner))
+            job, minor = _resolve(job, runner)
+            runner.reserve(int(_UNPACKED * _download_size(job)))
+            super().install(replace(job, program=_interpreter(job, runner, minor), upgrade=False), runner)
         except InstallFailed as error:
-            if job.recipe.confined and (cause := _needs_build(job, error.output)):
-                raise NotInert(cause) from error
-            if said := re.findall(r"^ERROR: (.+)", error.output, re.MULTILINE):
-                raise InstallFailed(f"pip failed: {said[-1].rstrip('.')}") from error
-            raise
-        if job.recipe.confined and _in_site_packages(job, "*.dist-info/direct_url.json"):
-            raise NotInert(_BY_URL)
+            raise _explained(job, error) from error
 
     def version(self, job: Job, runner: Runner) -> str:
-        requested = (os.path.dirname(path) for path in _in_site_packages(job, "*.dist-info/REQUESTED"))
-        return ", ".join(folder.removesuffix(".dist-info").rpartition("-")[2] for folder in requested)
+        requested = sorted(glob.glob(f"{glob.escape(job.prefix)}/lib/*/site-packages/*.dist-info/REQUESTED"))
+        return ", ".join(os.path.dirname(path).removesuffix(".dist-info").rpartition("-")[2] for path in requested)
 
 
-def _requirement(package: str) -> str:
-    """uv writes `name@1.2` and `name@latest`."""
-    return package.removesuffix("@latest").replace("@", "==")
+def _uv() -> str:
+    from uv import find_uv_bin
+
+    return find_uv_bin()
 
 
-def _folder_of_pip() -> str:
-    spec = importlib.util.find_spec("pip")
-    if spec is None or spec.origin is None:
-        raise InstallFailed("pip is missing beside openskilld; install openskilld again")
-    return os.path.dirname(os.path.dirname(spec.origin))
+def _limits(job: Job) -> list[str]:
+    """uv also refuses, before fetching it, any dependency that a package gives by URL."""
+    return ["--only-binary", ":all:"] if job.recipe.confined else []
 
 
-def _in_site_packages(job: Job, pattern: str) -> list[str]:
-    return sorted(glob.glob(f"{glob.escape(job.prefix)}/lib/*/site-packages/{pattern}"))
+def _requirements(job: Job) -> list[str]:
+    """uv's own tools are written `name@1.2` and `name@latest`."""
+    return [re.sub(r"@(?=\w[\w.]*$)", "==", package.removesuffix("@latest")) for package in job.recipe.packages]
 
 
-def _needs_build(job: Job, output: str) -> str:
-    """pip fails in the same words for a package with no wheel and for a network that is down; its log tells."""
-    if confined_pip.REFUSAL in output:
-        return _BY_URL
-    if unmatched := re.search(r"No matching distribution found for ([\w.-]+)", output):
-        name = re.sub(r"[-_.]+", "[-_.]+", unmatched[1])
-        with open(f"{job.scratch}/pip.log", encoding="utf-8", errors="replace") as log:
-            if re.search(rf"No sources permitted for {name}:", log.read(), re.IGNORECASE):
-                return f"{unmatched[1]} has no wheel for this machine, and building it runs its own code"
-    return ""
+def _with(job: Job, requirements: Sequence[str]) -> Job:
+    return replace(job, recipe=replace(job.recipe, packages=(*job.recipe.packages, *requirements)))
+
+
+def _minors(recipe: Recipe) -> list[int]:
+    """Those that the recipe allows, the best first."""
+    if not (asked := recipe.options.get("python", "").removeprefix("python")):
+        return list(_MINORS)
+    from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+    try:
+        allowed = SpecifierSet(re.sub(r"^(?:==)?(3(?:\.\d+)?)(?:\.\d+)?$", r"==\1.*", asked))
+    except InvalidSpecifier:
+        return []
+    return [minor for minor in _MINORS if f"3.{minor}.{sys.version_info.micro if minor == _OURS else 99}" in allowed]
+
+
+def _compile(job: Job, minor: int, *options: str) -> list[str]:
+    with open(source := f"{job.scratch}/requirements.in", "w", encoding="utf-8") as file:
+        file.write("\n".join(_requirements(job)))
+    version = ["--python", sys.executable, *(["--python-version", f"3.{minor}"] if minor != _OURS else [])]
+    fresh = ["--refresh"] if job.upgrade else []
+    return [_uv(), "pip", "compile", source, *version, *_limits(job), *fresh, "--no-header", *options]
+
+
+def _newest(job: Job, runner: Runner) -> list[str]:
+    """Pins a tool's current release where that needs a newer Python, or an early one would be taken in silence."""
+    from packaging.version import Version
+
+    forks = runner.ask(_compile(job, _minors(job.recipe)[0], "--universal", "--no-deps", "--no-annotate"))
+    releases = re.findall(r"(?m)^([\w.-]+)==(\S+) ; .*python_full_version", forks)
+    newest = dict(sorted(releases, key=lambda release: Version(release[1])))
+    return [f"{name}=={version}" for name, version in newest.items()]
+
+
+def _resolve(job: Job, runner: Runner) -> tuple[Job, int]:
+    """Finds a Python that the packages suit, and writes what it would take to `pylock.toml`."""
+    failures: list[InstallFailed] = []
+    minors = _minors(job.recipe)
+    for _ in range(len(minors) + _MOST_BY_URL):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(f"{job.scratch}/pylock.toml")
+        try:
+            runner.run(_compile(job, minors[0], "--quiet", "--output-file", f"{job.scratch}/pylock.toml"))
+        except InstallFailed as error:
+            by_url = re.search(r"Consider adding `(\w[^`]* @ [^`]+)`", error.output)
+            if by_url and not job.recipe.confined:
+                job = _with(job, [by_url[1]])
+                continue
+            failures.append(error)
+            minors = minors[1:]
+            if not minors or not re.search(r"Python|no usable wheels|no wheels", error.output):
+                break
+        else:
+            return job, minors[0]
+    raise failures[0] if failures else InstallFailed(f"it has more than {_MOST_BY_URL} dependencies given by URL")
+
+
+def _download_size(job: Job) -> int:
+    import tomllib
+
+    with open(f"{job.scratch}/pylock.toml", "rb") as file:
+        packages = tomllib.load(file).get("packages", [])
+    return sum(min((wheel.get("size", 0) for wheel in each.get("wheels", [])), default=0) for each in packages)
+
+
+def _interpreter(job: Job, runner: BuildRunner, minor: int) -> str:
+    if minor == _OURS:
+        return sys.executable
+    # Asked where it is, because a version manager's shim is on PATH whether or not it leads anywhere.
+    found = job.which(f"python3.{minor}")
+    real = runner.ask([found, "-I", "-c", "import sys; print(sys.executable)"]) if found else ""
+    return real if os.path.isfile(real) else f"{runner.runtime('python', f'==3.{minor}.*')}/bin/python3"
+
+
+def _explained(job: Job, error: InstallFailed) -> InstallFailed:
+    if error.known_cause or not error.output:
+        return error
+    if job.recipe.confined and "was included as a URL dependency" in error.output:
+        return NotInert("it has a dependency from outside the package index, which may run its own code")
+    if job.recipe.confined and (source := re.search(r"Wheels are required for `([^`]+)`", error.output)):
+        return NotInert(f"{source[1]} has no wheel for this machine, and building it runs its own code", error.output)
+    said = re.findall(r"(?m)^\s*(?:error|cause): (.+)", error.output)
+    cause = said[-1].removeprefix("Because ").partition(", we can conclude")[0].rstrip(".") if said else ""
+    return InstallFailed(f"uv failed: {cause}", error.output) if cause else error
 
 
 @hookimpl
