@@ -52,6 +52,8 @@ install:
   auto: true
   # Other rootless installers that may run unasked, such as brew.
   also: []
+  # The disk that unasked installs may take in all.
+  max_size: 2 GB
 
 
 daemon:

@@ -53,7 +53,10 @@ class Registry:
                 self.send_header("Content-Type", "text/html" if self.path.endswith("/") else "application/json")
                 self.send_header("Content-Length", str(len(content or b"")))
                 self.end_headers()
-                self.wfile.write(content or b"")
+                if self.command == "GET":
+                    self.wfile.write(content or b"")
+
+            do_HEAD = do_GET
 
             def log_message(self, *arguments):
                 pass

@@ -17,7 +17,7 @@ class ScratchEnv:
         self.python = self.folder / "bin/python"
         self.command = str(self.folder / "bin/openskilld")
         self.site = next(self.folder.glob("lib/*/site-packages"))
-        _link([*_requirements("openskilld"), *further], self.site)
+        _link([*_requirements("openskilld"), "pip", *further], self.site)
         _link(["hatchling"], self.folder / "build")
 
     def pip(self, *arguments):

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from openskilld.base.places import Places
+from openskilld.engine.demand import Demand
 from openskilld.engine.engine import Engine
 from openskilld.features.builtins import BUILT_IN
 
@@ -27,6 +28,7 @@ class App:
         self.places = places or Places.of_user()
         self.engine = Engine(self.places, BUILT_IN, on_change or (lambda: None))
         self.daemon_status = daemon_status
+        self.demand = Demand()
         self._on_change = on_change
         self._search: Search | None = None
         self._search_lock = threading.Lock()

@@ -35,7 +35,6 @@ from openskilld.daemon.server import Handler
 from openskilld.daemon.streams import Streams
 from openskilld.daemon.systemd import Systemd
 from openskilld.engine.settings import Settings
-from openskilld.features.install.store import sweep_all
 
 log = logging.getLogger("openskilld")
 
@@ -60,7 +59,7 @@ class Daemon:
         self.scheduler = BackgroundScheduler(
             timezone="UTC", job_defaults={"misfire_grace_time": None, "coalesce": True}
         )
-        self._installs = Installs(self.engine, self.reloader, self.scheduler)
+        self._installs = Installs(self.engine, self.reloader, self._app.demand)
         self._status: Callable[[], DaemonStatus]
         self._on_stop: list[Callable[[], None]] = []
         self._stop = asyncio.Event()
@@ -149,8 +148,7 @@ class Daemon:
         fetcher, indexer = Fetcher(engine), Indexer(self._app, reloader)
         every(fetcher.check, "interval", seconds=CHECK_SECONDS, next_run_time=datetime.now(UTC))
         if self._may_install:
-            reloader.listeners.append(self._installs.review)
-            self.scheduler.add_job(sweep_all, args=[engine.places])
+            self._installs.start()
         reloader.listeners.append(indexer.wanted.set)
         self._on_stop = [fetcher.stop, self._installs.stop, indexer.stop]
         self.scheduler.start()

@@ -19,10 +19,6 @@ from openskilld.settings.config import Config, Profile, SkillConfig
 from openskilld.skill.model import Skill
 
 
-def skill_config(config: Config, name: str, skill: Skill, root: Root) -> SkillConfig:
-    return config.skills.get(name, UNCONFIGURED)
-
-
 def with_private_tools(
     lacks: list[Lack], verdict: Verdict, own: SkillConfig, machine: Machine
 ) -> tuple[list[Lack], tuple[str, ...]]:

@@ -13,7 +13,18 @@ from openskilld.base.places import Places
 from openskilld.base.stamps import Disk
 from openskilld.base.text import printable, without_credentials
 from openskilld.base.validation import Invalid, text, validated
-from openskilld.settings.readers import Flag, Line, Names, Text, Variables, allow_list, characters, folder, seconds
+from openskilld.settings.readers import (
+    Flag,
+    Line,
+    Names,
+    Text,
+    Variables,
+    allow_list,
+    characters,
+    folder,
+    seconds,
+    size,
+)
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.strict_yaml import Reader, compose, plain_spacing
 
@@ -70,6 +81,7 @@ class Sources(Struct, frozen=True):
 class InstallConfig(Struct, frozen=True):
     auto: Flag = True
     also: Names = frozenset()
+    max_size: Annotated[int, size] = 2 * 2**30
 
 
 class DaemonConfig(Struct, frozen=True):

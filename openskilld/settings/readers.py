@@ -58,6 +58,12 @@ def seconds(value: object) -> int:
     return int(match[1]) * _UNITS[match[2]]
 
 
+def size(value: object) -> int:
+    if not (match := re.fullmatch(r"0|(\d{1,6}(?:\.\d{1,3})?) ?([KMGT])(?:I?B)?", _text(value).strip().upper())):
+        raise ValueError("be a size such as 500 MB or 2 GB")
+    return int(float(match[1]) * 1024 ** " KMGT".index(match[2])) if match[1] else 0
+
+
 Text = Annotated[str, _text]
 Line = Annotated[str, lambda value: one_line(_text(value))]
 Flag = Annotated[bool, _flag]

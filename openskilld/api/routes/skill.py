@@ -43,6 +43,7 @@ class BundledFile(TypedDict):
 
 
 def answer(app: App, catalog: Catalog, request: SkillRequest) -> Reply[Activation | BundledFile]:
+    app.demand.signal(catalog, filter(None, [catalog.lookup(request.name)]))  # first, as it may lack its tool
     verdict = (request.by_user and user_skill(catalog, request.name)) or model_skill(catalog, request.name)
     if not request.file:
         activation = activate(catalog, verdict, str(request.args))
