@@ -3,7 +3,7 @@ import argparse
 from openskilld.base.places import Places
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
-from openskilld.features.install.consent import withdraw
+from openskilld.features.audit.consent import withdraw_all
 from openskilld.settings import trust
 
 
@@ -16,6 +16,6 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     revoked = trust.revoke(places := Places.of_user(), args.folder)
     for each in revoked:
-        withdraw(places, each)
+        withdraw_all(places, each)
     print(safe(f"No longer trusted: {', '.join(revoked)}" if revoked else f"{args.folder} was not trusted"))
     return 0

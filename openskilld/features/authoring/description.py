@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from openskilld.features.authoring.finding import Finding, warning
+from openskilld.features.audit.finding import Finding, warning
 from openskilld.skill.model import Skill
 
 PLACEHOLDER = "Say here what this skill does"

@@ -6,46 +6,43 @@ from collections.abc import Iterator
 
 from openskilld.base.errors import Unreadable
 from openskilld.base.stamps import read_regular
-from openskilld.discovery.file import SkillFile, read_skill_file
-from openskilld.discovery.root import AGENT_FOLDERS, Root
-from openskilld.discovery.walk import Walk
+from openskilld.discovery.file import SkillFile
+from openskilld.features.audit.finding import Finding, error, warning
+from openskilld.features.audit.hidden import check_characters
+from openskilld.features.audit.running import check_running
+from openskilld.features.audit.targets import skills_below
 from openskilld.features.authoring.description import check_description
-from openskilld.features.authoring.downloads import check_downloads
-from openskilld.features.authoring.finding import Finding, error, warning
-from openskilld.features.authoring.hidden import check_characters
 from openskilld.features.authoring.references import referenced_files
 from openskilld.features.authoring.standard import Frontmatter, check_standard, read_strictly
 from openskilld.features.install.choice import Unusable, installer_for
 from openskilld.hooks.registry import Plugins
 from openskilld.skill.frontmatter import decode
+from openskilld.skill.lures.find import find_lures
+from openskilld.skill.lures.lure import RULES as LURES
 from openskilld.skill.model import Skill
 from openskilld.skill.recipe import read_recipes
+
+RULES = (
+    *("file", "yaml", "name", "description", "compatibility", "unknown-key", "gate", *LURES),
+    *("vague-description", "missing-file", "recipe", "hidden-unicode", "download-and-run"),
+)
 
 
 def lint(path: str, plugins: Plugins) -> Iterator[tuple[str, list[Finding]]]:
     """Each file's absolute path and findings. `path` is a skill's file, its folder or any folder above."""
     path = os.path.abspath(path)
-    files, warnings = _discover(path)
+    files, warnings = skills_below(path)
     for file in files:
         yield file.path, sorted(_check_file(file, plugins))
     if warnings:
         yield path, [warning(1, "file", each) for each in warnings]
     if not files:
-        cause = "no SKILL.md is in or below this folder" if os.path.isdir(path) else "there is no such file or folder"
+        cause = (
+            "no SKILL.md is in or below this folder"
+            if os.path.isdir(path)
+            else "there is no such skill, file or folder"
+        )
         yield path, [error(1, "file", cause)]
-
-
-def _discover(path: str) -> tuple[list[SkillFile], list[str]]:
-    if not os.path.isdir(path):
-        folder = os.path.dirname(path)
-        read = read_skill_file(Root(folder), path, path, os.path.basename(folder), None)
-        return [read[0]] if read else [], []
-    folders = (path, *(os.path.join(path, each) for each in AGENT_FOLDERS))
-    walks = [Walk(Root(folder), os.path.realpath(folder), {}, {}).run() for folder in folders if os.path.isdir(folder)]
-    files: dict[str, SkillFile] = {}
-    for found in (found for walk in walks for found in walk.found.values()):
-        files.setdefault(found.file.real_path, found.file)
-    return list(files.values()), [each for walk in walks for each in walk.warnings]
 
 
 def _check_file(file: SkillFile, plugins: Plugins) -> list[Finding]:
@@ -56,7 +53,10 @@ def _check_file(file: SkillFile, plugins: Plugins) -> list[Finding]:
         text = decode(content)
     except Unreadable as problem:
         return [error(problem.line or 1, "file", problem.cause)]
-    findings = [*_check_file_itself(file, content), *check_characters(text), *check_downloads(text)]
+    findings = [*_check_file_itself(file, content), *check_characters(text)]
+    for each in check_running(text, file.skill.lures if file.skill else find_lures(content)):
+        advice = "loading holds the skill, since it" if each.mark else "declare an `install` recipe in place of"
+        findings.append(each._replace(message=f"{advice} {each.message}"))
     for path, line in referenced_files(text).items():
         if not os.path.exists(os.path.join(os.path.dirname(file.path), path)):
             findings.append(warning(line, "missing-file", f"{path} is not in the skill's folder"))
@@ -68,7 +68,7 @@ def _check_file(file: SkillFile, plugins: Plugins) -> list[Finding]:
     if file.skill:
         findings += _check_meaning(file.skill, front)
         findings += _check_recipes(file.skill, front.line("install", "metadata"), plugins)
-    elif all(finding.severity != "error" for finding in findings):
+    elif all(finding.severity != "error" or finding.mark for finding in findings):
         findings.append(error(1, "file", file.problem))
     return findings
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
-from openskilld.features.authoring.finding import with_lines
+from openskilld.base.text import with_lines
 
 _FENCE = re.compile(r"\n[ \t>]*(`{3,}+(?![^\n]*`)|~{3,}+)")
 _LINK = re.compile(r"\]\((?:<([^<>\n]{1,300})>|([^\s()<>]{1,300})(?=[\s)]))")

@@ -10,7 +10,7 @@ import yaml
 from msgspec import Struct
 
 from openskilld.base.errors import Unreadable
-from openskilld.features.authoring.finding import Finding, error, warning
+from openskilld.features.audit.finding import Finding, error, warning
 from openskilld.skill.model import Value
 from openskilld.skill.strict_yaml import Malformed, Reader, compose
 
