@@ -1,4 +1,4 @@
-"""Asks before a package manager is run."""
+"""Asks before something is installed or approved."""
 
 import sys
 
@@ -14,6 +14,11 @@ def confirm(question: str) -> None:
     print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise OpenskilldError("not_approved", "Nothing was changed.", 403)
+
+
+def asks(yes: bool) -> bool:
+    """For `trust`, `add` and `approve`. Running one is approval enough, but a user at a terminal is asked first."""
+    return not yes and sys.stdin is not None and sys.stdin.isatty()
 
 
 def show_progress(line: str) -> None:

@@ -49,12 +49,17 @@ def _is_ours(folder: str) -> bool:
 class Trust(Struct, forbid_unknown_fields=True):
     folders: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        for folder in self.folders:
+            if not os.path.isabs(folder) or not folder.strip("/"):
+                raise ValueError(f"{folder!r} in `folders` is not the absolute path of one project")
+
 
 def trust_record(places: Places) -> Record[Trust]:
     return Record(os.path.join(places.data, "trust.json"), Trust)
 
 
-def grant(places: Places, workspace: str) -> Project:
+def trustable(places: Places, workspace: str) -> Project:
     if not os.path.isdir(workspace):
         raise OpenskilldError("no_folder", f"{workspace} is not a folder. Name the repository to trust.", 404)
     project = find_project(workspace, places.home)
@@ -64,9 +69,12 @@ def grant(places: Places, workspace: str) -> Project:
             "Run `openskilld trust` inside one project."
         )
         raise OpenskilldError("too_broad", message, 403)
+    return project
+
+
+def grant(places: Places, project: Project) -> None:
     with trust_record(places).edit() as record:
         record.folders = tuple(sorted({*record.folders, project.top}))
-    return project
 
 
 def revoke(places: Places, workspace: str) -> list[str]:

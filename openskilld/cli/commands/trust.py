@@ -1,11 +1,12 @@
 import argparse
-import time
 
 from openskilld.api.app import App
+from openskilld.base.errors import OpenskilldError
+from openskilld.cli.approval import asks, confirm
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
 from openskilld.engine.caller import Caller
-from openskilld.features.install.consent import approve_present
+from openskilld.features.audit.consent import approve_all, proposal, workspace_files
 from openskilld.settings import trust
 
 
@@ -13,13 +14,28 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "folder", metavar="DIR", nargs="?", type=folder, default=".", help="default: the current folder"
     )
+    parser.add_argument("--dry-run", action="store_true", help="only show what would be approved")
+    parser.add_argument("--yes", "-y", action="store_true", help="do not ask in a terminal")
 
 
 def run(args: argparse.Namespace) -> int:
     engine = App().engine
-    engine.settings.get(time.monotonic())  # a broken config stops us before anything is granted
-    project = trust.grant(engine.places, args.folder)
+    project = trust.trustable(engine.places, args.folder)
+    caller = Caller(project.workspace)
+
+    def proposed() -> list[str]:
+        return proposal(catalog := engine.catalog(caller), workspace_files(catalog, project.top))
+
+    print(*(shown := proposed()), sep="\n")
+    if args.dry_run:
+        print(f"Would trust {safe(project.top)}")
+        return 0
+    if asks(args.yes):
+        confirm(f"Trust {safe(project.top)}?")
+        if proposed() != shown:
+            raise OpenskilldError("changed", "The skills changed while you were asked. Run it again.", 409)
+    trust.grant(engine.places, project)
     print(f"Trusted {safe(project.top)}")
-    for line in approve_present(engine, Caller(project.workspace), lambda root: root.project == project.top):
-        print(line)
+    if approve_all(engine, caller, lambda root: root.project == project.top):
+        print("A new or changed recipe will wait for `openskilld install`.")
     return 0
