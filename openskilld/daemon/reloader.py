@@ -6,8 +6,11 @@ import threading
 import time
 from collections.abc import Callable
 
+from openskilld.base.errors import OpenskilldError
+from openskilld.base.stalls import SUSPECT_SECONDS, Folders, using
 from openskilld.daemon.watching import Follower
 from openskilld.discovery.root import USER_LEVEL
+from openskilld.discovery.tree import Tree
 from openskilld.engine.caller import Caller
 from openskilld.engine.engine import Engine
 
@@ -21,7 +24,7 @@ _LONGEST_PAUSE = 120  # seconds between sweeps
 
 class Reloader(threading.Thread):
     """
-    Listeners run on this thread after each reload, so they must not take long.
+    Listeners run in turn after each reload, so they must not take long. One that meets a stalled folder is run again.
     One that passes `since` to the engine reuses the check that the reload has just made.
     """
 
@@ -35,18 +38,20 @@ class Reloader(threading.Thread):
         self._wanted = wanted  # the engine sets it too
         self._stopping = threading.Event()
         self._sweep_at = 0.0
+        self._spent = 0.0  # processor time, in this round
+        self._stalled: list[str] = []
 
     def wake(self) -> None:
         self._wanted.set()
 
     def glance(self) -> None:
         """Looks at what no watch covers: the config, records, PATH folders and roots that may appear."""
-        views, kept = self._engine.views(), {Caller(), *self._engine.followed}
-        active = [view for rank, view in enumerate(views) if rank < _GLANCED_VIEWS or view.caller in kept]
-        if self._engine.settings.outdated() or any(view.outdated() for view in active):
-            self._engine.report_change()
-        elif time.monotonic() >= self._sweep_at:
-            self._sweep()
+        self._run_step(self._glance)
+        earlier, self._stalled = self._stalled, self._engine.stalls.paths()
+        for path in set(self._stalled).difference(earlier):
+            log.warning("%s is not responding", path)
+        for path in set(earlier).difference(self._stalled):
+            log.info("%s responds again", path)
 
     def rescan(self) -> None:
         """Checks everything, and tries again the roots that could not be watched."""
@@ -56,39 +61,60 @@ class Reloader(threading.Thread):
     def run(self) -> None:
         while self._wanted.wait() and not self._stopping.wait(_SETTLE):
             self._wanted.clear()
-            began = time.thread_time()
+            self._spent = 0
             for step in (self._reload, *self.listeners):
-                try:
-                    step()
-                except Exception:
-                    if not self._stopping.is_set():
-                        log.exception("A background step failed; answers are not affected")
+                self._run_step(step)
             # However busy the disk, background work leaves most of the processor to requests.
-            self._stopping.wait(min(2.0, 3 * (time.thread_time() - began)))
+            self._stopping.wait(min(2.0, 3 * self._spent))
 
     def stop(self) -> None:
         self._stopping.set()
         self.wake()
 
+    def _run_step(self, step: Callable[[], None]) -> None:
+        def timed() -> None:
+            began = time.thread_time()
+            step()
+            self._spent += time.thread_time() - began
+
+        try:
+            self._engine.stalls.run(timed, SUSPECT_SECONDS)
+        except Exception as error:
+            stalled = isinstance(error, OpenskilldError) and error.code == "stalled"  # its recovery wakes us
+            if not stalled and not self._stopping.is_set():
+                log.exception("A background step failed; answers are not affected")
+
+    def _glance(self) -> None:
+        engine = self._engine
+        views, kept = engine.views(), {Caller(), *engine.followed}
+        active = [view for rank, view in enumerate(views) if rank < _GLANCED_VIEWS or view.caller in kept]
+        engine.current_settings(time.monotonic())  # it reports its own changes
+        if any(map(engine.is_outdated, active)):
+            engine.report_change()
+        elif time.monotonic() >= self._sweep_at:
+            self._sweep()
+
     def _sweep(self) -> None:
         """The safety net for changes behind links and in unwatched roots: as often as is nearly free."""
         began, now = time.thread_time(), time.monotonic()
         for tree in self._engine.trees():
-            tree.get(now)  # a tree reports its own changes
-        if any(view.outdated() for view in self._engine.views()):
+            _count(tree, now)  # a tree reports its own changes
+        if any(map(self._engine.is_outdated, self._engine.views())):
             self._engine.report_change()
         self._sweep_at = now + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SWEEP_SHARE)
 
     def _reload(self) -> None:
         engine, since = self._engine, time.monotonic()
         self.reloads += 1
-        settings, views = engine.settings.get(since), engine.views()
-        outdated = [view.caller for view in views if view.settings is not settings or view.outdated()]
+        settings, views = engine.current_settings(since), engine.views()
+        outdated = [view.caller for view in views if view.settings is not settings or engine.is_outdated(view)]
         for caller in (Caller(), *engine.followed, *outdated):
             engine.refresh(caller, since)
         trees = sorted(engine.trees(), key=lambda tree: tree.root.source not in USER_LEVEL)
         # A change made before a new watch was in place raised no event.
-        if self.watcher.follow({tree: len(tree.get(since).files) for tree in trees}):
+        counts = {tree: _count(tree, since) for tree in trees}
+        using(lambda: Folders([tree.root.path for tree in trees]))
+        if self.watcher.follow(counts):
             self._engine.report_change()
         places = engine.places
         folders = (os.path.dirname(places.config_file), places.plugins, places.data)
@@ -98,3 +124,8 @@ class Reloader(threading.Thread):
     def _look_at_settings(self) -> None:
         if self._engine.settings.outdated():
             self._engine.report_change()
+
+
+def _count(tree: Tree, since: float) -> int:
+    using(lambda: Folders(roots=[tree.root.path]))
+    return len(tree.get(since).files)

@@ -1,13 +1,13 @@
 """HTTP in front of the API."""
 
 import asyncio
+import contextlib
 import json
 import os
 import time
 import weakref
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar, cast
 from urllib.parse import unquote
 
@@ -19,20 +19,21 @@ from openskilld.api.reply import Reply
 from openskilld.api.request import Request, read_request
 from openskilld.api.router import resolve
 from openskilld.base.errors import OpenskilldError, bad_request
+from openskilld.base.stalls import LOOK_SECONDS, Attempt
 from openskilld.client.wire import OTHER_SETUP
 from openskilld.daemon.changes import Snapshot
 from openskilld.daemon.connections import Peer, error_response
 from openskilld.daemon.journal import log_failure
 from openskilld.daemon.streams import Streams
+from openskilld.engine.cache import owned_bytes
 from openskilld.engine.caller import Caller
 
 T = TypeVar("T")
 
 MAX_REQUEST_BYTES = 1024 * 1024
 STALL_SECONDS = 30
-_WORKERS = 15
-_WORKERS_A_WORKSPACE = 3  # so that requests queued behind one large rescan leave workers for the others
-_RECENT_REPLIES = 64
+_WORKERS_A_WORKSPACE = 3  # more would only wait for the same check, or be lost to the same stall
+_RECENT_BYTES = 8 * 2**20
 _REPEATABLE = ("/v1/prompt", "/v1/skills", "/v1/commands")  # these depend on nothing but the catalog
 _REUSE_SECONDS = 1  # then the engine is asked again, or it would take the caller for idle
 _PIECE_BYTES = 128 * 1024
@@ -50,11 +51,10 @@ class Handler:
         self.counters: Counter[str] = Counter(total=0, failed=0)
         self._app, self._engine = app, app.engine
         self._streams = streams
-        # A request with a message to rank by may wait seconds for the search index, and must hold up no other.
-        self._plain, self._ranking = ThreadPoolExecutor(_WORKERS, "request"), ThreadPoolExecutor(_WORKERS, "ranking")
         self._turns: weakref.WeakValueDictionary[object, asyncio.Semaphore] = weakref.WeakValueDictionary()
         # Serving a repeated `max_age` request from the event loop saves the trip to a worker, most of its cost.
         self._recent: dict[tuple[str, bytes], _Recent] = {}
+        self._recent_bytes = 0
 
     async def __call__(self, http: web.BaseRequest) -> web.StreamResponse:
         connection = cast(Peer, http.protocol)
@@ -62,10 +62,6 @@ class Handler:
         if connection.said_all:
             response.force_close()
         return response
-
-    def close(self) -> None:
-        for workers in (self._plain, self._ranking):
-            workers.shutdown(wait=False, cancel_futures=True)
 
     async def _answer(self, http: web.BaseRequest, connection: Peer) -> web.StreamResponse:
         self.counters["total"] += 1
@@ -121,8 +117,9 @@ class Handler:
 
         answered = await self._on_worker(http, given, work)
         if answered.max_age and http.path in _REPEATABLE and not given.get("query"):
-            if len(self._recent) >= _RECENT_REPLIES:
-                self._recent.clear()
+            self._recent_bytes += len(http.raw_path) + len(body) + owned_bytes(answered.reply)
+            if self._recent_bytes > _RECENT_BYTES:
+                self._recent, self._recent_bytes = {}, 0
             self._recent[key] = answered
         return answered.reply
 
@@ -134,10 +131,32 @@ class Handler:
         return await self._streams.serve(http, connection, *await self._on_worker(http, given, work))
 
     async def _on_worker(self, http: web.BaseRequest, given: dict[str, object], work: Callable[[], T]) -> T:
-        workers = self._ranking if given.get("query") or http.path == "/v1/hook" else self._plain
-        queue = (workers, str(given.get("workspace")))
+        loop = asyncio.get_running_loop()
+
+        def guarded() -> T:
+            self._engine.approach(given)
+            return work()
+
+        def wake() -> None:
+            if not news.done():
+                news.set_result(None)
+
+        def on_done() -> None:
+            with contextlib.suppress(RuntimeError):  # a thread that was left behind may outlast the loop
+                loop.call_soon_threadsafe(wake)
+
+        # A request with a message to rank by may wait seconds for the search index, and must hold up no other.
+        queue = (bool(given.get("query")) or http.path == "/v1/hook", str(given.get("workspace")))
         async with self._turns.setdefault(queue, asyncio.Semaphore(_WORKERS_A_WORKSPACE)):
-            return await asyncio.get_running_loop().run_in_executor(workers, work)
+            attempt = Attempt(self._engine.stalls, guarded, on_done=on_done)
+            while True:
+                news: asyncio.Future[None] = loop.create_future()
+                timer = loop.call_later(LOOK_SECONDS, wake)
+                await news
+                timer.cancel()
+                if attempt.task.done:
+                    return attempt.task.result()
+                attempt.look()
 
 
 async def _body(http: web.BaseRequest) -> bytes:

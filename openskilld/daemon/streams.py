@@ -78,7 +78,8 @@ class Streams:
         for stream, opened in self._open.copy().items():
             if opened < since:  # else its first snapshot may be the newer, and another reload is due
                 catalog = self._engine.refresh(stream.caller, since)
-                self._loop.call_soon_threadsafe(stream.offer, Snapshot.of(catalog) if catalog else None)
+                if catalog or not self._engine.knows(stream.caller):  # through a stall, the stream waits
+                    self._loop.call_soon_threadsafe(stream.offer, Snapshot.of(catalog) if catalog else None)
 
 
 async def _send(response: web.StreamResponse, stream: _Stream, sent: Snapshot) -> None:

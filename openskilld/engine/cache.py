@@ -1,10 +1,18 @@
-"""Caches for what a feature derives from a catalog. Each function has its own, and each value its own lock."""
+"""
+Caches for what a feature derives from a catalog. Each function has its own, and each value its own lock. Together they
+are bounded in bytes: past the limit, the values used longest ago are dropped, and made again when they are next needed.
+"""
 
 from __future__ import annotations
 
 import functools
+import gc
+import itertools
+import sys
 import threading
-from collections.abc import Callable
+import weakref
+from collections.abc import Callable, Hashable
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 from msgspec import Struct, field
@@ -17,40 +25,130 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
+MAX_BYTES = 24 * 2**20
+BYTES_A_SKILL = 2000  # on top of that, so that a large library's own values fit
 _MOST_KEPT = 16  # values of one function for one catalog
+_SAMPLE = 12  # items that stand for a large collection
+_RECENT = 32  # the values that the requests under way are made of
 
 
-class Derived(Struct):
+class Store(Struct, eq=False, weakref=True):
+    """The values that hang on one catalog, by function and arguments."""
+
+    values: dict[object, dict[Hashable, _Derived]] = {}
+
+
+class _Derived(Struct, eq=False, weakref=True):
+    store: weakref.ref[Store]
+    make: object
+    key: Hashable
     lock: threading.Lock = field(default_factory=threading.Lock)
     disk: Disk | None = None  # what `value` was read through; None until there is one
     value: Any = None
+    size: int = 0
+    used: int = 0
 
 
-def per_catalog_and_disk(make: Callable[Concatenate[Catalog, Disk, P], T]) -> Callable[Concatenate[Catalog, P], T]:
-    """Keeps each result while the catalog is current and nothing that `make` read through its `Disk` has changed."""
+class _Allowance:
+    """Values die with their catalogs unannounced, so `_spent` is an upper bound until they are counted again."""
 
+    def __init__(self) -> None:
+        self.clock = itertools.count()
+        self._lock = threading.Lock()
+        self._values: weakref.WeakSet[_Derived] = weakref.WeakSet()
+        self._newest: list[weakref.ref[_Derived]] = []
+        self._spent = 0
+
+    def charge(self, new: _Derived, skills: int) -> None:
+        with self._lock:
+            self._values.add(new)
+            self._measure(new)
+            # Some grow at their first use, as a reply does when it is encoded.
+            self._newest.append(weakref.ref(new))
+            if len(self._newest) > _RECENT and (older := self._newest.pop(0)()):
+                self._measure(older)
+            if self._spent > (limit := MAX_BYTES + BYTES_A_SKILL * skills):
+                self._trim(limit * 7 // 8, new)
+
+    def _measure(self, derived: _Derived) -> None:
+        size = max(derived.size, owned_bytes(derived.value) + owned_bytes(derived.disk) + owned_bytes(derived.key))
+        self._spent += size - derived.size
+        derived.size = size
+
+    def _trim(self, limit: int, spared: _Derived) -> None:
+        values = sorted(self._values, key=attrgetter("used"))
+        self._spent = sum(derived.size for derived in values)
+        for derived in values:
+            if self._spent > limit and derived is not spared:
+                self._spent -= derived.size
+                self._values.discard(derived)
+                if store := derived.store():
+                    store.values[derived.make].pop(derived.key, None)
+
+
+_allowance = _Allowance()
+
+
+def owned_bytes(value: object, depth: int = 8) -> int:
+    """About what dropping `value` would free: itself, and the parts that nothing else refers to."""
+    size, parts = sys.getsizeof(value), gc.get_referents(value) if depth else []
+    if isinstance(value, dict) and len(parts) == len(value):
+        parts += value  # the collector passes over keys that are all text
+    step = len(parts) // _SAMPLE | 1
+    # One reference each from the value, `parts`, the slice, `part` and the call.
+    return size + step * sum(owned_bytes(part, depth - 1) for part in parts[::step] if sys.getrefcount(part) <= 5)
+
+
+def _cached(
+    store_of: Callable[[Catalog], Store], make: Callable[Concatenate[Catalog, Disk, P], T]
+) -> Callable[Concatenate[Catalog, P], T]:
     @functools.wraps(make)
     def cached(catalog: Catalog, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        kept, key = catalog.derived.setdefault(make, {}), (args, *kwargs.items())
-        if key not in kept:
+        store, key = store_of(catalog), (args, *kwargs.items())
+        kept = store.values.setdefault(make, {})
+        if (derived := kept.get(key)) is None:
             for oldest in list(kept)[: 1 - _MOST_KEPT]:
                 kept.pop(oldest, None)
-        derived = kept.get(key) or kept.setdefault(key, Derived())
+            derived = kept.setdefault(key, _Derived(weakref.ref(store), make, key))
+        derived.used = next(_allowance.clock)
         with derived.lock:
             if derived.disk is None or derived.disk.changed():
                 disk = Disk()
                 derived.value, derived.disk = make(catalog, disk, *args, **kwargs), disk
+                del disk  # or it would not count as the value's own
+                _allowance.charge(derived, len(catalog.winners))
             value: T = derived.value
         return value
 
     return cached
 
 
-def per_catalog(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
-    """For what follows from the catalog and the arguments alone."""
-
+def _without_disk(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, Disk, P], T]:
     @functools.wraps(make)
     def without_disk(catalog: Catalog, disk: Disk, /, *args: P.args, **kwargs: P.kwargs) -> T:
         return make(catalog, *args, **kwargs)
 
-    return per_catalog_and_disk(without_disk)
+    return without_disk
+
+
+def per_catalog_and_disk(make: Callable[Concatenate[Catalog, Disk, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+    """Keeps each result while the catalog is current and nothing that `make` read through its `Disk` has changed."""
+    return _cached(attrgetter("derived"), make)
+
+
+def per_catalog(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+    """For what follows from the catalog and the arguments alone."""
+    return per_catalog_and_disk(_without_disk(make))
+
+
+def per_verdicts_and_disk(make: Callable[Concatenate[Catalog, Disk, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+    """
+    One value for all callers who have the same verdicts, in whichever workspace. So `make` may use the catalog's
+    verdicts, `settings`, `profile`, `paths` and `machine.places`, but not its `caller`, `roots` or `warnings`.
+    """
+    return _cached(attrgetter("shared"), make)
+
+
+def per_verdicts(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+    """The same, for what reads no file."""
+    return per_verdicts_and_disk(_without_disk(make))

@@ -1,79 +1,148 @@
-"""Keeps one caller's catalog current, redoing only the stages whose input changed."""
+"""Keeps one caller's catalog current: the user-level skills that it has in common with others, then its own."""
 
+import os
+import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import partial
+from typing import Protocol
+
+from msgspec.structs import replace
 
 from openskilld.base.places import Places
+from openskilld.base.stalls import Folders
 from openskilld.base.stamps import Disk, Fresh
-from openskilld.discovery.root import Root
+from openskilld.discovery.root import AGENT_FOLDERS, USER_LEVEL, Root
 from openskilld.discovery.roots import Roots, SourceContext, find_roots
 from openskilld.discovery.tree import Scan, Tree
+from openskilld.engine.cache import Store
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
+from openskilld.engine.common import Common, Edition, new_judge
+from openskilld.engine.overlay import overlay
 from openskilld.engine.settings import Settings
 from openskilld.pipeline.judge import Judge
-from openskilld.pipeline.machine import Machine
-from openskilld.pipeline.merge import merge
+
+_BYTES_A_FILE = 2000  # a parsed skill with its stamp and verdict
+
+
+class Pool(Protocol):
+    """Hands out what views share."""
+
+    places: Places
+
+    def tree(self, root: Root) -> Tree: ...
+    def common(self, environment: Caller, settings: Settings, roots: tuple[Root, ...]) -> Common: ...
+    def report_change(self) -> None: ...
+
+
+def project_folders(workspaces: Sequence[str]) -> Folders:
+    """What is read in any workspace, as far as can be said without looking."""
+    below = ("skills", ".claude/commands", *AGENT_FOLDERS)
+    return Folders(workspaces, [os.path.join(folder, each) for folder in workspaces for each in below])
 
 
 class View:
-    def __init__(
-        self,
-        caller: Caller,
-        settings: Settings,
-        places: Places,
-        tree_of: Callable[[Root], Tree],
-        on_change: Callable[[], None],
-    ) -> None:
+    """It goes round those of the `stalled` paths that are in PATH or in a user-level root."""
+
+    def __init__(self, caller: Caller, settings: Settings, pool: Pool, stalled: Sequence[str]) -> None:
         self.caller = caller
         self.settings = settings
         self.trees: list[Tree] = []
-        self._tree_of = tree_of
+        self.size = self._least_size = 20_000 + 2 * len(
+            repr(caller)
+        )  # bytes, apart from what is shared with other views
+        self.latest: Catalog | None = None
+        self._pool, self._stalled = pool, tuple(stalled)
         self._profile = settings.config.profile(caller.profile)
+        self._epoch = settings.plugins.epoch
+        self._environment, self._off_path = _environment(caller, settings, stalled)
         self._lock = threading.Lock()
         # Not bound methods: with no cycle, an evicted view frees its memory at once.
-        self._roots = Fresh(partial(_find_roots, caller, settings, places), on_change)
-        self._judge = Fresh(partial(_new_judge, caller, settings, places), on_change)
+        self._roots = Fresh(partial(_find_roots, caller, settings, pool.places, self._stalled), pool.report_change)
+        self._judge = Fresh(partial(new_judge, self._environment, settings, pool.places), pool.report_change)
+        self._found: Roots | None = None
+        self._common: Common | None = None
+        self._own_trees: list[Tree] = []
         self._inputs: list[object] = []
-        self._catalog: Catalog | None = None
 
-    @property
-    def size(self) -> int:
-        return len(self._catalog.winners) if self._catalog else 0
+    def own_folders(self) -> Folders:
+        """Those without which this caller cannot be answered."""
+        places, roots = project_folders([*filter(None, [self.caller.workspace]), *self.caller.add_dirs])
+        return Folders(places, [*roots, *(tree.root.path for tree in self._own_trees)])
+
+    def folders(self) -> Folders:
+        """All that a check may touch."""
+        places, roots = self.own_folders()
+        path = [folder for folder in (self._environment.path or "").split(":") if folder.startswith("/")]
+        if self._found:
+            found = [root.path for root in self._found.searched]
+        else:
+            home, extra = self._pool.places.home, self.settings.config.sources.extra
+            usual = [*extra, *project_folders([home]).roots, f"{home}/.openclaw/skills"]
+            found = [root for root in usual if not Folders(roots=[root]).among(self._stalled)]
+        return Folders([*places, *path], [*roots, *found])
+
+    def suits(self, settings: Settings, stalled: Sequence[str]) -> bool:
+        """Whether it was made for these, as far as they concern it."""
+        avoided = (*self._off_path, *(self._found.stalled if self._found else ()))
+        return (
+            self.settings is settings
+            and self._epoch == settings.plugins.epoch
+            and all(path in stalled for path in avoided)
+            and not (stalled and self.folders().among(stalled))
+            and (self._found is not None or self._stalled == tuple(stalled))
+        )
 
     def outdated(self) -> bool:
         """Whether a root or a binary has come or gone. Unlike a check, this looks at no skill file."""
-        return self._roots.outdated() or self._judge.outdated()
+        return self._roots.outdated() or self._judge.outdated() or bool(self._common and self._common.judge.outdated())
 
     def catalog(self, since: float) -> Catalog:
         with self._lock:
             roots, judge = self._roots.get(since), self._judge.get(since)
-            if self._catalog is None or self._catalog.roots is not roots:
-                self.trees = [self._tree_of(root) for root in roots.present]
-            scans = [tree.get(since) for tree in self.trees]
-            inputs: list[object] = [roots, judge, *scans]
-            if self._catalog is None or list(map(id, inputs)) != list(map(id, self._inputs)):
-                self._catalog, self._inputs = self._build(roots, judge, scans), inputs
-            return self._catalog
+            if self._common is None or self._found is not roots:
+                user_level = tuple(root for root in roots.present if root.source in USER_LEVEL)
+                self._common = self._pool.common(self._environment, self.settings, user_level)
+                self._own_trees = [self._pool.tree(root) for root in roots.present if root.source not in USER_LEVEL]
+                self._found, self.trees = roots, [*self._common.trees, *self._own_trees]
+            # Its own first: a stalled workspace is then never met with a shared lock in hand.
+            scans = [tree.get(since) for tree in self._own_trees]
+            edition = self._common.edition(since)
+            inputs: list[object] = [roots, judge, edition, *scans]
+            if self.latest is None or list(map(id, inputs)) != list(map(id, self._inputs)):
+                self.latest, self._inputs = self._build(roots, judge, edition, scans), inputs
+            return self.latest
 
-    def _build(self, roots: Roots, judge: Judge, scans: list[Scan]) -> Catalog:
-        winners, others = judge.verdicts(merge([(r, scan.files) for r, scan in zip(roots.present, scans, strict=True)]))
-        warnings = [*roots.warnings, *(warning for scan in scans for warning in scan.warnings)]
-        return Catalog(self.caller, self.settings, self._profile, judge.machine, roots, winners, others, warnings)
+    def _build(self, roots: Roots, judge: Judge, edition: Edition, scans: list[Scan]) -> Catalog:
+        common = edition.catalog
+        warnings = [*roots.warnings, *common.warnings, *(warning for scan in scans for warning in scan.warnings)]
+        warnings += [f"{path} is not responding, so the tools there count as missing." for path in self._off_path]
+        where = (self.caller, self.settings, self._profile, judge.machine, roots)
+        files = [(tree.root, scan.files) for tree, scan in zip(self._own_trees, scans, strict=True) if scan.files]
+        self.size = self._least_size + _BYTES_A_FILE * sum(len(scan.files) for scan in scans)
+        if not files:
+            return Catalog(*where, common.winners, common.others, warnings, common.shared, common)
+        earlier = self.latest.own if self.latest and self.latest.machine is judge.machine else {}
+        own, others = overlay(edition, files, judge, earlier)
+        winners = common.winners | own
+        self.size += sys.getsizeof(winners)
+        return Catalog(*where, winners, others, warnings, Store(), common, own)
 
 
-def _find_roots(caller: Caller, settings: Settings, places: Places, disk: Disk) -> Roots:
-    where = (caller.workspace, caller.add_dirs, settings.trusted)
-    return find_roots(SourceContext(places, settings.config, *where, settings.plugins, disk), caller.sources)
-
-
-def _new_judge(caller: Caller, settings: Settings, places: Places, disk: Disk) -> Judge:
-    config, login = settings.config, settings.login
+def _environment(caller: Caller, settings: Settings, stalled: Sequence[str]) -> tuple[Caller, list[str]]:
+    """The caller as gates see it, and the stalled paths that were taken out of its PATH."""
+    login = settings.login
     path = login.path if caller.path is None else caller.path
     variables = login.names if caller.env is None else caller.env
     if caller.with_login:
         path, variables = f"{path}:{login.path}", variables | login.names
-    machine = Machine(caller.os, path, login.path, variables, config.settings, places, disk)
-    gates = settings.plugins.implementations("check_skill")
-    return Judge(config, config.profile(caller.profile), caller.allow, machine, gates)
+    if avoided := Folders(path.split(":")).among(stalled):
+        path = ":".join(folder for folder in path.split(":") if not Folders([folder]).among(avoided))
+    return replace(caller, workspace=None, add_dirs=(), path=path, env=variables, with_login=False), avoided
+
+
+def _find_roots(caller: Caller, settings: Settings, places: Places, stalled: tuple[str, ...], disk: Disk) -> Roots:
+    where = (caller.workspace, caller.add_dirs, settings.trusted)
+    context = SourceContext(places, settings.config, *where, settings.plugins, disk, stalled=stalled)
+    return find_roots(context, caller.sources)

@@ -70,6 +70,7 @@ class Implementation(Struct, frozen=True):
 
 class Plugins:
     def __init__(self, built_in: BuiltIn, files: PluginFiles = ()) -> None:
+        self.epoch = 0
         self._built_in = built_in
         self._manager = pluggy.PluginManager("openskilld")
         self._manager.add_hookspecs(specs)

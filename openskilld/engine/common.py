@@ -1,0 +1,90 @@
+"""The user-level skills, which every workspace has in common: merged and judged once for all who see them alike."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import is_
+
+from msgspec import Struct
+
+from openskilld.base.places import Places
+from openskilld.base.stamps import Disk, Fresh
+from openskilld.discovery.roots import Roots
+from openskilld.discovery.tree import Scan, Tree
+from openskilld.engine.cache import Store
+from openskilld.engine.caller import Caller
+from openskilld.engine.catalog import Catalog
+from openskilld.engine.settings import Settings
+from openskilld.pipeline.judge import Judge
+from openskilld.pipeline.machine import Machine
+from openskilld.pipeline.merge import Merged, merge
+
+_MOST_COMPARED = 4  # other environments whose verdicts are looked through for an equal one
+
+
+class Edition(Struct, eq=False):
+    """One state of the user-level skills, with what it was made from."""
+
+    judge: Judge
+    scans: list[Scan]
+    merged: Merged
+    catalog: Catalog
+
+
+def new_judge(environment: Caller, settings: Settings, places: Places, disk: Disk) -> Judge:
+    config, path, variables = settings.config, environment.path or "", environment.env or frozenset()
+    machine = Machine(environment.os, path, settings.login.path, variables, config.settings, places, disk)
+    gates = settings.plugins.implementations("check_skill")
+    return Judge(config, config.profile(environment.profile), environment.allow, machine, gates, settings.approvals)
+
+
+class Common:
+    """
+    For one `environment`, a caller with no workspace. Most environments differ only in what no gate asks about, such
+    as a terminal's own variable, so equal verdicts are shared with the `peers`, which have the same settings.
+    """
+
+    def __init__(
+        self,
+        environment: Caller,
+        settings: Settings,
+        places: Places,
+        trees: Sequence[Tree],
+        peers: Callable[[], list["Common"]],
+        on_change: Callable[[], None],
+    ) -> None:
+        self.environment = environment
+        self.settings = settings
+        self.trees = trees
+        self.latest: Edition | None = None
+        self.judge = Fresh(partial(new_judge, environment, settings, places), on_change)
+        self._peers = peers
+        self._lock = threading.Lock()
+
+    def edition(self, since: float) -> Edition:
+        with self._lock:
+            judge, scans = self.judge.get(since), [tree.get(since) for tree in self.trees]
+            if not (self.latest and self.latest.judge is judge and _same(self.latest.scans, scans)):
+                self.latest = self._build(judge, scans)
+            return self.latest
+
+    def _build(self, judge: Judge, scans: list[Scan]) -> Edition:
+        settings, roots = self.settings, tuple(tree.root for tree in self.trees)
+        editions = [peer.latest for peer in self._peers() if peer.latest]
+        current = [each for each in editions if _same(each.scans, scans)]
+        merged = current[0].merged if current else merge([(r, s.files) for r, s in zip(roots, scans, strict=True)])
+        earlier = self.latest.catalog.winners if self.latest and self.latest.judge is judge else {}
+        alike = {id(each.catalog.winners): each.catalog.winners for each in (*current, *editions)}
+        winners, others = judge.verdicts(merged, earlier, list(alike.values())[:_MOST_COMPARED])
+        shared = Store()
+        for twin in (each.catalog for each in current):
+            if (twin.caller.home, twin.profile, twin.winners) == (self.environment.home, judge.profile, winners):
+                winners, others, shared = twin.winners, twin.others, twin.shared
+                break
+        warnings = [warning for scan in scans for warning in scan.warnings]
+        where = (self.environment, settings, judge.profile, judge.machine, Roots(roots, roots, ()))
+        return Edition(judge, scans, merged, Catalog(*where, winners, others, warnings, shared))
+
+
+def _same(these: list[Scan], those: list[Scan]) -> bool:
+    return len(these) == len(those) and all(map(is_, these, those))

@@ -1,0 +1,116 @@
+import tempfile
+from pathlib import Path
+
+from hypothesis import given, settings, strategies as st
+from scratch import User, gate, write, write_skill
+
+from openskilld.api.app import App
+from openskilld.base.places import Places
+from openskilld.engine import cache, engine
+from openskilld.engine.cache import owned_bytes, per_catalog, per_verdicts
+from openskilld.engine.caller import Caller
+from openskilld.engine.common import new_judge
+from openskilld.pipeline.block import by_importance
+from openskilld.pipeline.merge import merge
+from openskilld.settings.trust import grant
+
+
+def folder(user, name):
+    (path := user.home / name).mkdir(exist_ok=True)
+    return str(path)
+
+
+def test_callers_who_see_the_same_share_their_verdicts_and_what_follows_from_them(user, ask):
+    user.skill("plain")
+    user.skill("keyed", extra=gate(requires={"env": ["KEY"]}))
+    write_skill(user.workspace / "skills", "own")
+    derived = per_verdicts(lambda catalog: [*catalog.winners])
+    one, two, keyed, adding = (
+        ask.engine.catalog(Caller(workspace, path="/bin", env=frozenset(variables)))
+        for workspace, variables in (
+            (folder(user, "one"), ["TMUX"]),
+            (folder(user, "two"), ["SSH_TTY"]),
+            (None, ["KEY"]),
+            (str(user.workspace), ["TMUX"]),
+        )
+    )
+    assert one.winners is two.winners and derived(one) is derived(two)
+    assert (one.winners["keyed"].state, keyed.winners["keyed"].state) == ("blocked", "ready")
+    assert one.winners["plain"] is keyed.winners["plain"] is adding.winners["plain"]
+    assert (list(adding.own), adding.common is one.common) == (["own"], True)
+    assert derived(adding) == ["keyed", "plain", "own"]
+
+
+ROOTS = [".agents/skills", ".claude/skills", ".openclaw/skills", "project/skills", "project/.agents/skills"]
+KEYED = [gate(skillKey=key) for key in "ab"]
+FILES = st.tuples(
+    st.sampled_from([*ROOTS, "lib/.agents/skills", ".claude/commands", "project/.claude/commands"]),
+    st.sampled_from(["a", "b", "copy"]),
+    st.sampled_from(["a", "b", "A", "а", "c"]),
+    st.sampled_from(["", gate(always=True), gate(requires={"env": ["NONE"]}), "broken", "link", *KEYED]),
+)
+
+
+@settings(max_examples=60)
+@given(st.lists(FILES, min_size=3, max_size=12))
+def test_a_workspace_laid_over_the_users_skills_equals_one_merge_of_all(files):
+    with tempfile.TemporaryDirectory() as top:
+        user = User(top)
+        home, nowhere = str(user.home), f"{top}/none"
+        places = Places(home, str(user.config_file), str(user.site_config_file), *[nowhere] * 5)
+        user.configure("skills: {a: {pin: true}, b: {description: Other.}}")
+        if len(files) % 2:
+            grant(places, str(user.workspace))
+        live, last = App(places).engine, None
+        caller = Caller(str(user.workspace), add_dirs=(folder(user, "lib"),))
+        for root, place, name, extra in files:
+            path = Path(home, root, f"{name}.md" if root.endswith("commands") else f"{place}/SKILL.md")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)
+            if extra == "link" and last and last.name == "SKILL.md":
+                path.symlink_to(last)
+            else:
+                last = write(path, b"\0" if extra == "broken" else f"---\nname: {name}\ndescription: d\n{extra}\n---\n")
+            catalog = live.catalog(caller)
+            merged = merge([(tree.root, tree.get(0).files) for tree in map(live.tree, catalog.roots.present)])
+            judge = new_judge(catalog.common.caller, catalog.settings, places, catalog.machine.disk)
+            winners, others = judge.verdicts(merged, {})
+            assert marks(catalog.winners.values()) == marks(winners.values())
+            assert marks(catalog.others) == marks(others)
+            assert [each.name for each in catalog.ordered] == [each.name for each in by_importance(winners)]
+            assert sum(catalog.counts.values()) == len(winners) + len(others)
+            assert catalog.revision == App(places).engine.catalog(caller).revision
+        user.close()
+
+
+def marks(verdicts):
+    return sorted((each.name, each.file.path, each.mark) for each in verdicts)
+
+
+def test_derived_values_are_bounded_in_bytes_and_the_one_in_use_stays(user, ask, monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 5 * 2**20)
+    made = []
+
+    @per_catalog
+    def megabyte(catalog, number):
+        made.append(number)
+        return [bytes(1000) for _ in range(1000)]
+
+    catalog = ask.engine.catalog(Caller())
+    for number in range(1, 12):
+        megabyte(catalog, 0), megabyte(catalog, number)
+    megabyte(catalog, 1)
+    assert made == [*range(12), 1]
+
+
+def test_only_what_a_value_alone_holds_is_counted():
+    names = [f"name-{number}" * 10 for number in range(5000)]
+    assert 600_000 < owned_bytes(names) < 900_000
+    assert owned_bytes(list(names)) < 50_000
+
+
+def test_views_are_bounded_in_bytes(user, ask, monkeypatch):
+    monkeypatch.setattr(engine, "MAX_VIEW_BYTES", 2**20)
+    for number in range(10):
+        ask("/v1/prompt", allow=f"{number}" * 150_000 + ",other")
+    assert len(ask.engine.views()) == 3
