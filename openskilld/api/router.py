@@ -46,5 +46,11 @@ def resolve(path: str, given: Mapping[str, object]) -> tuple[Callable[[App, Cata
 
 def answer(app: App, path: str, given: Mapping[str, object]) -> Reply[object]:
     """Holds every change that had finished before the call, unless the request carries `max_age`."""
-    route, request = resolve(path, given)
-    return route(app, app.engine.catalog(request.caller, app.engine.since(time.monotonic(), request.max_age)), request)
+
+    def work() -> Reply[object]:
+        app.engine.approach(given)
+        route, request = resolve(path, given)
+        since = app.engine.since(time.monotonic(), request.max_age)
+        return route(app, app.engine.catalog(request.caller, since), request)
+
+    return app.engine.stalls.run(work)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Literal, TypedDict, get_args
 
-from openskilld.engine.cache import per_catalog
+from openskilld.engine.cache import per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.features.git.origin import Origins
 from openskilld.features.usage.counts import Usage, Uses
@@ -54,12 +54,12 @@ def appearances(catalog: Catalog, budget: int, format: Format) -> dict[str, tupl
     return _appearances(catalog, importance(catalog), budget, format)
 
 
-@per_catalog
+@per_verdicts
 def _fitted(catalog: Catalog, order: Importance, budget: int, format: Format) -> tuple[Fitted, list[str]]:
     return build_block(order.ordered, format, budget, catalog.paths, favoured=order.favoured)
 
 
-@per_catalog
+@per_verdicts
 def _appearances(catalog: Catalog, order: Importance, budget: int, format: Format) -> dict[str, tuple[Appearance, int]]:
     block, omitted = _fitted(catalog, order, budget, format)
     lists = zip(get_args(Appearance), (block.full, block.shortened, block.named, omitted), strict=True)

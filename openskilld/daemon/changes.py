@@ -9,8 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from openskilld.daemon.reloader import Reloader
-from openskilld.discovery.root import USER_LEVEL
-from openskilld.engine.cache import per_catalog
+from openskilld.engine.cache import per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.engine import Engine
@@ -38,14 +37,13 @@ class Snapshot(Struct, frozen=True):
     marks: Mapping[str, bytes]
 
     @staticmethod
-    @per_catalog
+    @per_verdicts
     def of(catalog: Catalog) -> "Snapshot":
         return Snapshot(catalog.revision, {name: verdict.mark for name, verdict in catalog.winners.items()})
 
     @classmethod
     def of_workspace(cls, catalog: Catalog) -> "Snapshot":
-        own = (verdict for verdict in catalog.winners.values() if verdict.root.source not in USER_LEVEL)
-        return cls(catalog.revision, {verdict.name: verdict.mark for verdict in own})
+        return cls(catalog.revision, {name: verdict.mark for name, verdict in catalog.own.items()})
 
     def since(self, earlier: "Snapshot") -> Change:
         now, before = self.marks, earlier.marks
@@ -67,7 +65,7 @@ class PluginChanges:
         self._queues: dict[tuple[str, str], queue.Queue[tuple[Implementation, Change]]] = {}
 
     def __call__(self) -> None:
-        hooks = self._engine.settings.get(self._reloader.since).plugins.implementations("skills_changed")
+        hooks = self._engine.current_settings(self._reloader.since).plugins.implementations("skills_changed")
         for change in self._changes(workspaces=bool(hooks)):
             for hook in hooks:
                 try:
@@ -88,6 +86,8 @@ class PluginChanges:
                     change = replace(now.since(earlier[caller]), workspace=caller.workspace)
                     # Several callers in one workspace see the same edit under different revisions.
                     changes.setdefault(replace(change, revision=""), change)
+            elif caller in earlier:  # what changes during a stall is told after it
+                self._seen[caller] = earlier[caller]
         return list(changes.values())
 
     def _queue_of(self, hook: Implementation) -> queue.Queue[tuple[Implementation, Change]]:

@@ -99,8 +99,8 @@ class Daemon:
         await runner.cleanup()
         if self.scheduler.running:
             self.scheduler.shutdown(wait=False)
-        signal.alarm(_EXIT_SECONDS)  # Python waits for worker threads, and a plugin may hold one for ever
-        for step in (*self._on_stop, self.reloader.stop, handler.close):
+        signal.alarm(_EXIT_SECONDS)  # Python waits for worker threads, and a stalled mount may hold one for ever
+        for step in (*self._on_stop, self.reloader.stop):
             step()
 
     async def _config_is_usable(self) -> bool:

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from openskilld.base.places import Places
+from openskilld.base.stalls import Folders
 from openskilld.base.stamps import Disk
 from openskilld.discovery.root import SOURCES, USER_LEVEL, Root
 from openskilld.hooks.registry import Plugins
@@ -23,6 +24,10 @@ class SourceContext(Struct, frozen=True):
     plugins: Plugins
     disk: Disk
     warnings: list[str] = []
+    stalled: tuple[str, ...] = ()  # paths that do not respond; a look at one would never return
+
+    def stalls_in(self, root: str) -> list[str]:
+        return Folders(roots=[root]).among(self.stalled)
 
     def watch(self, path: str) -> None:
         """Call this before reading `path` in any other way."""
@@ -37,6 +42,7 @@ class Roots(Struct, frozen=True):
     searched: tuple[Root, ...]  # lowest priority first
     present: tuple[Root, ...]  # those that exist
     warnings: tuple[str, ...]
+    stalled: tuple[str, ...] = ()  # the paths for whose sake a root is left out
 
 
 def find_roots(context: SourceContext, levels: frozenset[str]) -> Roots:
@@ -46,7 +52,12 @@ def find_roots(context: SourceContext, levels: frozenset[str]) -> Roots:
     offered.sort(key=lambda r: (SOURCES.index(r.source), r.path in configured, r.path != site, _git_rank(r)))
     # A root reached twice counts once: at user level if it is there at all, else at its highest priority.
     chosen: dict[tuple[str, bool, object], Root] = {}
+    stalled: list[str] = []
     for root in offered:
+        if context.stalled and (stuck := context.stalls_in(root.path)):
+            stalled += stuck
+            context.warn(f"{stuck[0]} is not responding, so the skills in {root.path} are left out until it does.")
+            continue
         place = (context.disk.real(root.path), root.commands, root.only)
         first = chosen.get(place)
         if first is None or (_level(first) == _level(root) and not root.prefix_on_clash):
@@ -58,7 +69,8 @@ def find_roots(context: SourceContext, levels: frozenset[str]) -> Roots:
         for root in chosen.values()
         if _level(root) in levels
     )
-    return Roots(searched, tuple(root for root in searched if os.path.isdir(root.path)), tuple(context.warnings))
+    present = tuple(root for root in searched if os.path.isdir(root.path))
+    return Roots(searched, present, tuple(context.warnings), tuple(stalled))
 
 
 def _git_rank(root: Root) -> int:

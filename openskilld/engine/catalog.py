@@ -2,17 +2,16 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Hashable
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.base.names import name_key, normal_name
 from openskilld.discovery.roots import Roots
-from openskilld.engine.cache import Derived, per_catalog
+from openskilld.engine.cache import Store, per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.settings import Settings
-from openskilld.pipeline.block import CallerPaths, by_importance
+from openskilld.pipeline.block import CallerPaths, by_importance, with_further
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.verdict import STATES, State, Verdict
@@ -28,28 +27,56 @@ class Catalog(Struct, eq=False):
     winners: dict[str, Verdict]  # ready, blocked or disabled
     others: list[Verdict]  # shadowed or invalid
     warnings: list[str]  # about folders rather than files
-    derived: dict[object, dict[Hashable, Derived]] = {}  # where `per_catalog` keeps its values
+    shared: Store  # where `per_verdicts` keeps its values
+    beneath: "Catalog | None" = None
+    own: dict[str, Verdict] = {}  # the winners that the workspace adds or changes; the rest are `common`'s
+    derived: Store = field(default_factory=Store)  # where `per_catalog` keeps its values
 
     @property
-    @per_catalog
+    def common(self) -> "Catalog":
+        """The user-level skills alone, one object for every workspace. Derive from it what takes a pass over all."""
+        return self.beneath or self
+
+    @property
+    def is_common(self) -> bool:
+        """Whether the workspace adds nothing."""
+        return self.shared is self.common.shared
+
+    @property
+    @per_verdicts
     def ordered(self) -> list[Verdict]:
         """The skills that the model may use, most important first."""
-        return by_importance(self.winners)
+        if self.is_common:
+            return by_importance(self.winners)
+        return with_further(self.common.ordered, self._displaced, self.own)
 
     @property
-    @per_catalog
+    @per_verdicts
     def counts(self) -> dict[State, int]:
-        found = Counter([verdict.state for verdict in (*self.winners.values(), *self.others)])
+        if self.is_common:
+            found = Counter([verdict.state for verdict in (*self.winners.values(), *self.others)])
+        else:
+            found = Counter(self.common.counts)
+            found.update([verdict.state for verdict in (*self.own.values(), *self.others)])
+            found.subtract([verdict.state for verdict in (*self._displaced, *self.common.others)])
         return {state: found[state] for state in STATES}
 
     @property
-    @per_catalog
+    @per_verdicts
     def revision(self) -> str:
         """A hash of content, so it means the same after a restart."""
-        config, profile = self.settings.config, self.profile
-        shape = repr((config.budget, config.format, profile.budget, profile.format, profile.path_map))
-        marks = [verdict.mark for verdict in (*self.winners.values(), *self.others)]
+        if self.is_common:
+            config, profile, winners = self.settings.config, self.profile, self.winners
+            shape = repr((config.budget, config.format, profile.budget, profile.format, profile.path_map))
+        else:
+            shape, winners = self.common.revision, self.own
+        marks = [verdict.mark for verdict in (*winners.values(), *self.others)]
         return hashlib.sha256(b"".join([shape.encode(), *marks])).hexdigest()[:16]
+
+    @property
+    def _displaced(self) -> list[Verdict]:
+        """The user's skills that lose to the workspace's."""
+        return [self.common.winners[name] for name in self.own if name in self.common.winners]
 
     @property
     def paths(self) -> CallerPaths:
@@ -80,7 +107,7 @@ class Catalog(Struct, eq=False):
         hint = nearest(name, self.winners) or " Run `openskilld list` to see every skill."
         raise OpenskilldError("unknown_skill", f"There is no skill named {name!r}.{hint}", 404)
 
-    @per_catalog
+    @per_verdicts
     def _aliases(self) -> dict[str, Verdict | None]:
         aliases: dict[str, Verdict | None] = {}
         for verdict in self.winners.values():

@@ -1,5 +1,6 @@
 """Puts ready skills in order of importance and fits them, with paths as the caller sees them."""
 
+from bisect import bisect_left, insort
 from collections.abc import Container, Mapping, Sequence
 from itertools import islice, takewhile
 from typing import overload
@@ -39,6 +40,21 @@ def by_importance(winners: Mapping[str, Verdict]) -> list[Verdict]:
         if (verdict := winners[name]).listed:
             (pinned if verdict.pinned else others)[verdict.root.source].append(verdict)
     return [verdict for tiers in (pinned, others) for tier in tiers.values() for verdict in tier]
+
+
+def with_further(ordered: list[Verdict], without: Sequence[Verdict], further: Mapping[str, Verdict]) -> list[Verdict]:
+    """What `by_importance` would give after these changes, without going through all the skills again."""
+    ordered = ordered.copy()
+    for verdict in without:
+        if verdict.listed:
+            del ordered[bisect_left(ordered, _rank(verdict), key=_rank)]
+    for verdict in by_importance(further):
+        insort(ordered, verdict, key=_rank)
+    return ordered
+
+
+def _rank(verdict: Verdict) -> tuple[bool, int, str]:
+    return not verdict.pinned, -SOURCES.index(verdict.root.source), verdict.name
 
 
 def build_block(

@@ -1,6 +1,6 @@
 """The one evaluator. The block, `list`, `why`, search, activation and installs all read its verdicts."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -40,22 +40,30 @@ class Judge(Struct, eq=False):
     machine: Machine
     gates: Sequence[Implementation]
     approvals: Approvals = field(default_factory=Approvals)
-    _earlier: dict[SkillFile, Verdict] = {}
 
-    def verdicts(self, merged: Merged) -> tuple[dict[str, Verdict], list[Verdict]]:
-        """The winner of each name, and the files that are shadowed or invalid."""
+    def verdicts(
+        self, merged: Merged, earlier: Mapping[str, Verdict], alike: Sequence[Mapping[str, Verdict]] = ()
+    ) -> tuple[dict[str, Verdict], list[Verdict]]:
+        """
+        The winner of each name, and the files that are shadowed or invalid. A verdict in `earlier` stands while its
+        file does. One in `alike`, from another judge, takes the place of an equal one, so that callers share it.
+        """
         winners, entries, configured = {}, Entries(self.config, self.approvals, merged), bool(self.config.skills)
         for name, (file, root) in merged.winners.items():
             keys = entries.keys(name, file.skill, root) if configured and file.skill else ()
-            verdict = self._earlier.get(file)
-            if verdict is None or verdict.name != name or verdict.root is not root or verdict.config_keys != keys:
+            verdict = earlier.get(name)
+            stands = verdict and verdict.file is file and verdict.root is root and verdict.config_keys == keys
+            if verdict is None or not stands or verdict.displaced:
                 verdict = self._judge(name, file, root, keys)
+                for theirs in alike:
+                    if name in theirs and verdict.equals(theirs[name]):
+                        verdict = theirs[name]
+                        break
             winners[name] = verdict
         for name, (file, root) in merged.displaced.items():
             if file.skill and not winners[name].root.trusted:
                 displaced = self._judge(name, file, root, entries.keys(name, file.skill, root))
                 winners[name] = replace(winners[name], displaced=displaced)
-        self._earlier = {verdict.file: verdict for verdict in winners.values() if not verdict.displaced}
         others = [_shadowed(name, file, root, winners[name]) for name, (file, root) in merged.shadowed]
         return winners, others + [_invalid(file, root) for file, root in merged.invalid]
 

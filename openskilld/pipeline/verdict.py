@@ -5,6 +5,7 @@ import shlex
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple, replace
 
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
@@ -49,6 +50,10 @@ class Verdict(Struct, eq=False):
     variables: tuple[str, ...] = ()  # what `exec` may set from them
     displaced: "Verdict | None" = None  # for an untrusted winner, the trusted skill that keeps the typed command
     _mark: bytes = b""
+
+    def equals(self, other: "Verdict") -> bool:
+        """Field by field. `==` goes by identity, which is far quicker and lets a verdict be a key."""
+        return self.root is other.root and astuple(self) == astuple(replace(other, _mark=self._mark))
 
     @property
     def mark(self) -> bytes:

@@ -84,14 +84,13 @@ def test_errors_and_the_limit_on_streams(user):
 
 def test_a_followed_workspace_is_not_evicted_by_others(user, status):
     user.serve()
-    streams = []
+    write_skill(user.folder / "followed/skills", "own")
+    next(stream := changes({"workspace": str(user.folder / "followed")}))
     for number in range(MAX_VIEWS + 5):
-        write_skill(user.folder / f"w{number}/skills", "own")
-        streams.append(changes({"workspace": str(user.folder / f"w{number}")}))
-        next(streams[-1])
-    assert status()["workspaces"] == len(streams)
-    write_skill(user.folder / "w0/skills", "later")
-    assert next(streams[0])["added"] == ["later"]
+        user.http("/v1/prompt", workspace=write_skill(user.folder / f"w{number}/skills", "own").parents[2])
+    assert MAX_VIEWS - 1 <= status()["workspaces"] <= MAX_VIEWS + 1
+    write_skill(user.folder / "followed/skills", "later")
+    assert next(stream)["added"] == ["later"]
 
 
 def test_plugins_hear_each_change_once_whatever_other_plugins_do(user):

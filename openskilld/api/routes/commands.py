@@ -5,7 +5,7 @@ from typing import TypedDict
 from openskilld.api.app import App
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
-from openskilld.engine.cache import per_catalog
+from openskilld.engine.cache import per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.features.activation.access import commands
 from openskilld.features.activation.options import argument_names, command_tool
@@ -32,7 +32,7 @@ def answer(app: App, catalog: Catalog, request: Request) -> Reply[CommandList]:
     return _reply(catalog)
 
 
-@per_catalog
+@per_verdicts
 def _reply(catalog: Catalog) -> Reply[CommandList]:
     return Reply({"commands": [_row(*each) for each in commands(catalog).items()], "revision": catalog.revision})
 

@@ -12,7 +12,7 @@ from openskilld.api.rows import fitted
 from openskilld.base.notice import Notice, Noticed, noticed
 from openskilld.base.text import one_line
 from openskilld.base.validation import about, text
-from openskilld.engine.cache import per_catalog
+from openskilld.engine.cache import per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.features.notices import catalog_notices, cut_notices, unusable_notices
 from openskilld.features.usage.importance import Importance, importance
@@ -50,7 +50,7 @@ def answer(app: App, catalog: Catalog, request: PromptRequest) -> Reply[Block]:
     return _reply(catalog, budget, block, omitted, catalog_notices(catalog))
 
 
-@per_catalog
+@per_verdicts
 def _plain(
     catalog: Catalog, order: Importance, budget: int, format: Format, notices: tuple[Notice, ...]
 ) -> Reply[Block]:

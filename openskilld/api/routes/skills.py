@@ -8,7 +8,7 @@ from openskilld.api.request import Request
 from openskilld.api.rows import SkillRow, appearances, fitted, skill_row
 from openskilld.base.notice import Notice, Noticed, noticed
 from openskilld.base.stamps import Disk
-from openskilld.engine.cache import per_catalog_and_disk
+from openskilld.engine.cache import per_verdicts_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.git.origin import Origins, origins
 from openskilld.features.notices import catalog_notices
@@ -30,7 +30,7 @@ def answer(app: App, catalog: Catalog, request: Request) -> Reply[SkillList]:
     return _reply(catalog, importance(catalog), budget, format, catalog_notices(catalog), origins(catalog))
 
 
-@per_catalog_and_disk
+@per_verdicts_and_disk
 def _reply(
     catalog: Catalog,
     disk: Disk,

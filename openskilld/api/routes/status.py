@@ -52,6 +52,7 @@ class Status(DaemonStatus):
     config: ConfigStatus
     data: str
     workspaces: int
+    stalled: list[str]  # folders whose file system does not respond
     notices: list[str]
 
 
@@ -64,6 +65,7 @@ def answer(app: App, catalog: Catalog, request: Request) -> Reply[Status]:
         "config": {"path": app.places.config_file, "error": catalog.settings.config_error or None},
         "data": app.places.data,
         "workspaces": len({view.caller.workspace for view in app.engine.views()} - {None}),
+        "stalled": app.engine.stalls.paths(),
         "notices": list(map(str, catalog_notices(catalog))),
     }
     return Reply({**status, **app.daemon_status()} if app.daemon_status else status)

@@ -13,7 +13,7 @@ BUNDLED = os.path.join(os.path.dirname(os.path.abspath(__file__)), "bundled")
 def skill_roots(context: SourceContext) -> list[Root]:
     places, sources = context.places, context.config.sources
     for folder in sources.extra:
-        if not context.disk.is_folder(folder):
+        if not context.stalls_in(folder) and not context.disk.is_folder(folder):
             context.warn(f"{folder} is not a folder. Create it, or take it out of `sources.extra` in the config.")
     return [
         Root(f"{places.site_data}/skills", "extra"),
