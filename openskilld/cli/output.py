@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-_STYLES = {
-    **dict.fromkeys(("ready", "ok"), "green"),
-    **dict.fromkeys(("blocked", "warning"), "yellow"),
-    **dict.fromkeys(("invalid", "error", "failed"), "red"),
-    **dict.fromkeys(("disabled", "shadowed"), "dim"),
+BOLD, DIM, RED, GREEN, YELLOW, CYAN = "1", "2", "31", "32", "33", "36"
+STYLES = {
+    **dict.fromkeys(("ready", "ok"), GREEN),
+    **dict.fromkeys(("blocked", "warning"), YELLOW),
+    **dict.fromkeys(("invalid", "error", "failed"), RED),
+    **dict.fromkeys(("disabled", "shadowed"), DIM),
 }
 
 
@@ -28,15 +30,83 @@ def safe(text: str) -> str:
 
 def notify(*notices: str) -> None:
     for notice in notices:
-        print(f"openskilld: {safe(notice)}", file=sys.stderr)
+        print(
+            "\n".join(wrapped(f"openskilld: {safe(notice)}", 2, sys.stderr.fileno() if sys.stderr.isatty() else None)),
+            file=sys.stderr,
+        )
+
+
+def say(*paragraphs: str, indent: int = 0) -> None:
+    for paragraph in filter(None, paragraphs):
+        print(*map(with_commands, wrapped(" " * indent + safe(paragraph), indent, _screen())), sep="\n")
+
+
+def styled(text: str, style: str | None) -> str:
+    coloured = style and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return f"\x1b[{style}m{text}\x1b[0m" if coloured else text
+
+
+def with_commands(text: str) -> str:
+    """Makes the commands in `text` stand out."""
+    return re.sub(r"(?<=`)openskilld [^`]*(?=`)", lambda command: styled(command[0], CYAN), text)
+
+
+def short_paths(text: str) -> str:
+    """In a terminal, `~` for the home folder. Quoted commands stay as they are, since a shell may not expand it."""
+    home = os.path.expanduser("~")
+    if not sys.stdout.isatty() or home not in text or home == "/":
+        return text
+    return re.sub(rf"(`[^`]*`)|(?<![^\s:(]){re.escape(home)}(?=/)", lambda found: found[1] or "~", text)
+
+
+def columns(descriptor: int = 1) -> int:
+    return os.get_terminal_size(descriptor).columns or 80
+
+
+def _screen() -> int | None:
+    return sys.stdout.fileno() if sys.stdout.isatty() else None
+
+
+def width_of(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def cell(text: str, width: int) -> str:
+    """`text` padded or cut to `width`."""
+    if (spare := width - width_of(text)) >= 0:
+        return text + " " * spare
+    if text.isascii():
+        return f"{text[: max(0, width - 1)]}…"
+    from rich.cells import set_cell_size
+
+    return f"{set_cell_size(text, max(0, width - 1))}…"
+
+
+def wrapped(text: str, hanging: int, terminal: int | None = 1) -> list[str]:
+    """Lines that fit the terminal with that descriptor, if any. A quoted command stays whole, so it can be copied."""
+    if terminal is None:
+        return [text]
+    lines, room = [""], columns(terminal)
+    for word in re.findall(r" *(?:`[^`]*`|[^ ])+", text):
+        if lines[-1][hanging:].strip() and width_of(lines[-1] + word) > room:
+            lines.append(" " * hanging + word.lstrip())
+        else:
+            lines[-1] += word
+    return lines
 
 
 def print_fields(fields: Sequence[tuple[str, str | Sequence[str]]]) -> None:
     """Labelled values, one a line. Labels with no value are left out."""
-    width = max(len(label) for label, _ in fields) + 2
-    for label, value in fields:
-        for index, line in enumerate(filter(None, [value] if isinstance(value, str) else value)):
-            print(f"{'' if index else f'{label}:':<{width}}{safe(line)}")
+    shown = [(label, list(filter(None, [value] if isinstance(value, str) else value))) for label, value in fields]
+    width = max((len(label) for label, lines in shown if lines), default=0) + 2
+    for label, lines in shown:
+        for index, line in enumerate(lines):
+            text = f"{'' if index else f'{label}:':<{width}}{short_paths(safe(line))}"
+            print(*map(with_commands, wrapped(text, width, _screen())), sep="\n")
 
 
 def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
@@ -44,21 +114,41 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     if not sys.stdout.isatty():
         sys.stdout.write("".join(["\t".join(map(safe, row)) + "\n" for row in rows]))
     elif rows:
-        _print_columns([[heading.upper() for heading in headings], *[list(map(safe, row)) for row in rows]])
+        print(*table_lines(headings, rows), sep="\n")
 
 
-def _print_columns(rows: list[list[str]]) -> None:
-    # rich.table takes seconds over a few thousand rows, so only its measuring and styles are used.
-    from rich.cells import cell_len, set_cell_size
-    from rich.style import Style
+def table_lines(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """The last column takes what room is left. rich.table would take seconds over a few thousand rows."""
+    table = [[heading.upper() for heading in headings], *[list(map(safe, row)) for row in rows]]
+    widths = [min(40, max(width_of(row[column]) for row in table)) for column in range(len(headings) - 1)]
+    lines = []
+    for index, (*cells, last) in enumerate(table):
+        line, room = "", columns()
+        for text, width in zip(cells, widths, strict=True):
+            gap = max(2, width + 2 - width_of(text))
+            line += styled(text, STYLES.get(text) if index else BOLD) + " " * gap
+            room -= width_of(text) + gap
+        lines.append(line + styled(cell(last, max(8, room)).rstrip(), None if index else BOLD))
+    return lines
 
-    widths = [min(40, max(cell_len(row[column]) for row in rows)) for column in range(len(rows[0]) - 1)]
-    room = max(20, (os.get_terminal_size().columns or 80) - sum(widths) - 2 * len(widths))
-    coloured = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    for index, (*cells, last) in enumerate(rows):
-        line = ""
-        for cell, width in zip(cells, widths, strict=True):
-            style = (_STYLES.get(cell) if index else "bold") if coloured else None
-            line += (Style.parse(style).render(cell) if style else cell) + " " * max(2, width + 2 - cell_len(cell))
-        last = last if cell_len(last) <= room else f"{set_cell_size(last, room - 1).rstrip()}…"
-        print(line + (Style.parse("bold").render(last) if coloured and not index else last))
+
+def page(lines: Sequence[str], *, pager: bool = True) -> None:
+    """Prints to the terminal, through $PAGER where the lines would not fit on it."""
+    text = "".join(f"{line}\n" for line in lines)
+    command = os.environ.get("PAGER", "" if os.environ.get("TERM", "dumb") == "dumb" else "less")
+    if pager and command.strip() and len(lines) >= (os.get_terminal_size().lines or 24):
+        import signal
+        import subprocess
+
+        sys.stdout.flush()
+        # Ctrl-C is the pager's to handle: leaving before it would spoil the terminal.
+        earlier = signal.signal(signal.SIGINT, lambda *_: None)
+        environment = {"LESS": "FRX", "LESSCHARSET": "utf-8", **os.environ}
+        environment["LESS"] += " -R"
+        done = subprocess.run(
+            f"exec 2>/dev/null; {command}", shell=True, input=text.encode(errors="replace"), env=environment
+        )
+        signal.signal(signal.SIGINT, earlier)
+        if done.returncode not in (126, 127):
+            return
+    sys.stdout.write(text)

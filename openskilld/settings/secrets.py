@@ -1,7 +1,7 @@
 """Skills' secrets, stored apart from the config so that it can be shared. Only `exec` reads their values."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from openskilld.base.records import Record
 from openskilld.settings.config import Config, SkillConfig, load_config
 
 MAX_BYTES = 100_000  # Linux refuses a variable of more than 128 kB
+API_KEY = "api_key"  # in place of a variable's name: whichever the skill calls its `primaryEnv`
 _STORED = "(stored)"
 
 
@@ -38,23 +39,23 @@ def with_secrets(config: Config, secrets: Secrets) -> Config:
     skills = dict(config.skills)
     for name, stored in secrets.skills.items():
         own = skills.get(name, SkillConfig())
-        skills[name] = replace(own, env=own.env | dict.fromkeys(stored, _STORED))
+        variables = dict.fromkeys(stored, _STORED)
+        skills[name] = replace(own, api_key=variables.pop(API_KEY, own.api_key), env=own.env | variables)
     return replace(config, skills=skills)
 
 
-def secret_values(name: str, config_key: str | None, variables: Iterable[str]) -> dict[str, str]:
-    """The values of the variables that `why` says a skill gets. A stored one beats the config's."""
+def secret_values(name: str, keys: Sequence[str], variables: Iterable[str]) -> dict[str, str]:
+    """The values of the variables that a skill gets from its config `keys`. A stored one beats a written one."""
     places = Places.of_user()
     stored, configured = secrets_record(places).read().skills, load_config(places).skills
-    keys = (name, config_key or name)
-    entries = [configured[key] for key in keys if key in configured]
+    found = [stored[key] for key in keys if key in stored]
+    for own in (configured[key] for key in reversed(keys) if key in configured):
+        written = {API_KEY: own.api_key, **own.env}
+        found.append({variable: Secret(value) for variable, value in written.items() if value.strip()})
     values = {}
     for variable in variables:
-        if secret := next(filter(None, (stored.get(key, {}).get(variable) for key in keys)), None):
-            values[variable] = _run(secret.command, name, variable, places) if secret.command else secret.value
-        else:
-            written = (*(own.env.get(variable, "") for own in entries), *(own.api_key for own in entries))
-            values[variable] = next(filter(str.strip, written), "")
+        secret = next((each[key] for key in (variable, API_KEY) for each in found if key in each), Secret())
+        values[variable] = _run(secret.command, name, variable, places) if secret.command else secret.value
     return values
 
 

@@ -31,7 +31,7 @@ def test_list_has_columns_in_a_terminal_and_passes_on_no_escapes(user):
 def test_why_tells_the_story_and_the_fix(user):
     older = user.skill("s")
     write_skill(user.workspace / "skills", "s", extra=gate(requires={"bins": ["nope"], "env": ["KEY"]}))
-    story = user.run("why", "s").stdout
+    story = user.run("why", "s", "--verbose").stdout
     for part in ("blocked", "workspace (untrusted)", str(older), "nope", "export KEY", str(user.bin), ".claude/skills"):
         assert part in story
 

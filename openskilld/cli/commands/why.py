@@ -1,8 +1,9 @@
 from __future__ import annotations
 
 import argparse
+import sys
 
-from openskilld.cli.output import print_fields
+from openskilld.cli.output import BOLD, STYLES, print_fields, safe, short_paths, styled, wrapped
 from openskilld.cli.reading import block_arguments, reading_arguments, report
 
 TYPE_CHECKING = False
@@ -20,12 +21,14 @@ _APPEARANCES = {
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME")
+    parser.add_argument("--verbose", "-v", action="store_true", help="also show the folders that were searched")
     block_arguments(parser)
     reading_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    return report(args, "/v1/why", _show, name=args.name, budget=args.budget, format=args.format)
+    keys = {"name": args.name, "budget": args.budget, "format": args.format}
+    return report(args, "/v1/why", lambda skill: _show(skill, args.verbose), **keys)
 
 
 def _step(step: StepReport) -> str:
@@ -35,31 +38,63 @@ def _step(step: StepReport) -> str:
     )
 
 
-def _show(skill: Explanation) -> None:
+def _answer(skill: Explanation) -> str:
+    if skill["state"] != "ready":
+        return f"{skill['reason'].removesuffix('.')}."
+    if skill["manual_only"]:
+        return f"it is manual only, so the model is not told of it. Run it as /{skill['name'].replace(' ', '-')}."
+    if skill["appears"] in ("omitted", None):
+        return "search finds it, but it is left out of the block to fit the budget. Pinned skills come first."
+    return f"the model sees it {_APPEARANCES[skill['appears'] or '']}{', pinned first' * skill['pinned']}."
+
+
+def _show(skill: Explanation, verbose: bool) -> None:
+    """A pipe gets as fields what the first line has already told a reader."""
+    name, state, install = skill["name"], skill["state"], skill["install"]
+    lead = f"{safe(name)} is {state}:"
+    answer = wrapped(f"{lead} {short_paths(safe(_answer(skill)))}", 0, 1 if sys.stdout.isatty() else None)
+    print("\n".join(answer).replace(lead, f"{styled(safe(name), BOLD)} is {styled(state, STYLES[state])}:", 1) + "\n")
     in_block = _APPEARANCES.get(skill["appears"] or "", "no: manual only" if skill["manual_only"] else "no")
     searched = [f"{r['path']} ({r['source']}{'' if r['exists'] else ', absent'})" for r in skill["searched"]]
-    install = skill["install"]
+    repeated = not sys.stdout.isatty()
+    shadows = [
+        f"{other['path'].removesuffix('' if repeated else '/SKILL.md')} ({other['source']})"
+        for other in skill["shadows"]
+    ]
     print_fields(
         [
-            ("Skill", skill["name"]),
-            ("State", skill["state"]),
-            ("Reason", skill["reason"]),
+            ("Skill", name * repeated),
+            ("State", state * repeated),
+            ("Reason", skill["reason"] * repeated),
             ("Fix", skill["fix"]),
             ("Install", [_step(step) for step in install["steps"]]),
             ("Log", [line for step in install["steps"] for line in (*step["log"], step["log_file"] or "")]),
             ("Cannot run", [f"{each['recipe']}: {each['reason']}" for each in install["unusable"]]),
+            ("About", skill["description"]),
+            ("In block", (in_block + " (pinned)" * bool(skill["pinned"] and skill["appears"])) * repeated),
+            ("Cost", f"{skill['cost']:,} characters" * bool(skill["cost"])),
+            ("Used", _uses(skill)),
+            ("File", skill["path"]),
+            ("Source", skill["source"] + ("" if skill["trusted"] else " (untrusted)")),
+            ("Origin", skill["origin"]),
             ("Installed", [f"{each['recipe']} {each['version']}, at {each['at']}" for each in install["installed"]]),
             ("Private tools", skill["exec"]["path"]),
             ("Variables", ", ".join(skill["exec"]["variables"])),
-            ("In block", in_block + (" (pinned)" if skill["pinned"] and skill["appears"] else "")),
-            ("File", skill["path"]),
-            ("Source", skill["source"] + ("" if skill["trusted"] else " (untrusted)")),
-            ("About", skill["description"]),
-            ("Shadows", [f"{other['path']} ({other['source']})" for other in skill["shadows"]]),
+            (
+                "Shadows",
+                [*shadows, "To use one of these, run `openskilld prefer PATH`." * bool(shadows and not repeated)],
+            ),
             ("Invalid", [other["reason"] for other in skill["invalid_namesakes"]]),
             ("Warnings", skill["warnings"]),
             ("No built-in gate", ", ".join(f"requires.{key}" for key in skill["unchecked"])),
-            ("PATH", ":".join(skill["path_searched"])),
-            ("Searched", searched),
+            ("PATH", ":".join(skill["path_searched"]) * (repeated or verbose)),
+            ("Searched", searched * verbose),
         ]
     )
+
+
+def _uses(skill: Explanation) -> str:
+    if not skill["uses"]:
+        return "not yet" * (skill["state"] == "ready")
+    times = "once" if skill["uses"] == 1 else f"{skill['uses']:,} times"
+    return f"{times}, last on {(skill['last_used'] or '')[:10]}"

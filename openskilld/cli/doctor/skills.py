@@ -5,11 +5,14 @@ import difflib
 import os
 from collections.abc import Iterator, Mapping
 
+from openskilld.api.app import App
+from openskilld.api.request import Request, read_request
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.places import Places
 from openskilld.base.text import counted, some_of
 from openskilld.cli.doctor.check import Check
 from openskilld.client.session import Session
+from openskilld.features.curate.unmatched import unmatched
 from openskilld.settings.config import load_config
 
 _SHOWN = 20
@@ -47,18 +50,18 @@ def check_skills(keys: Mapping[str, object]) -> Iterator[Check]:
         )
     if more := len(invalid[_SHOWN:]):
         yield Check("skills", "warning", f"{more:,} more are invalid", "see `openskilld list`")
-    yield from _misspelt_names({skill["name"] for skill in reply["skills"]})
+    yield from _unmatched_names(keys)
     # Each notice carries its own next step.
     yield from (Check("notices", "warning", notice) for notice in reply["notices"])
 
 
-def _misspelt_names(found: set[str]) -> Iterator[Check]:
-    """A name that no skill has may belong to another workspace, so only a near miss is reported."""
+def _unmatched_names(keys: Mapping[str, object]) -> Iterator[Check]:
     with contextlib.suppress(OpenskilldError):  # `check_config` reports a broken config
-        config = load_config(Places.of_user())
-        listed = (name for profile in config.profiles.values() for name in (*profile.deny, *(profile.allow or ())))
-        for name in sorted({*config.skills, *listed} - found)[:_SHOWN]:
-            if meant := difflib.get_close_matches(name, found, n=1, cutoff=0.85):
-                yield Check(
-                    "config", "warning", f"no skill here is named {name}", f"if you meant {meant[0]}, correct it"
-                )
+        catalog = App().engine.catalog(read_request(Request, keys).caller)
+        found = unmatched(catalog)
+        for each in found[:_SHOWN]:
+            meant = difflib.get_close_matches(each.word, catalog.winners, n=1, cutoff=0.75)
+            fix = f"if you meant {meant[0]}, correct it" if meant else "remove it, unless it is for another workspace"
+            yield Check("config", "warning", f"no skill here matches {each.word}, under `{each.key}`", fix)
+        if more := len(found[_SHOWN:]):
+            yield Check("config", "warning", f"{more:,} more names match no skill here")

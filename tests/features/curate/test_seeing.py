@@ -1,0 +1,119 @@
+import fcntl
+import os
+import pty
+import re
+import struct
+import subprocess
+import termios
+from contextlib import suppress
+
+import pytest
+from rich.cells import cell_len
+from scratch import COMMAND, gate, write, write_skill
+
+
+def on_screen(user, *arguments, columns=80, **env):
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    options = {"env": user.env | env, "cwd": user.workspace, "stdout": theirs, "stderr": theirs}
+    with subprocess.Popen([COMMAND, *arguments], stdin=subprocess.DEVNULL, **options):
+        os.close(theirs)
+        screen = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 65536):
+                screen += chunk
+    os.close(ours)
+    return re.sub(r"\x1b\[\d+m", "", screen.decode()).splitlines()
+
+
+def names(user, *arguments):
+    return [line.split("\t")[0] for line in user.run("list", *arguments).stdout.splitlines()]
+
+
+def test_list_filters_and_sorts(user):
+    user.skill("pdf-a", "Short.")
+    user.skill("pdf-b", "A good deal longer than the other.")
+    write_skill(user.workspace / "skills", "stuck", extra=gate(os=["win32"]))
+    user.run("show", "pdf-b")
+    assert names(user, "PDF*") == ["pdf-a", "pdf-b"]
+    assert names(user, "--state", "blocked") == names(user, "--source", "workspace") == ["stuck"]
+    assert names(user, "--sort", "cost") == names(user, "--sort", "used") == ["pdf-b", "pdf-a", "stuck"]
+    assert [row["name"] for row in user.json("list", "*-b")["skills"]] == ["pdf-b"]
+    assert "Did you mean 'personal'" in user.run("list", "--source", "persnal", code=2).stderr
+
+
+@pytest.mark.parametrize("options", [(), ("--cost",), ("--sort", "used")])
+@pytest.mark.parametrize("columns", [60, 80])
+def test_list_gives_each_skill_one_line_that_fits(user, options, columns):
+    user.skill("a-very-long-name-" * 5, "A long description. " * 20)
+    user.skill("日本語" * 12, "説明。" * 50)
+    write_skill(user.workspace / "skills", "off", extra=gate(os=["win32"]))
+    screen = on_screen(user, "list", *options, columns=columns)
+    assert max(map(cell_len, screen)) <= columns
+    if "--cost" in options:
+        assert "█" in screen[1]
+    else:
+        assert (screen.index(""), screen[-1]) == (4, "3 skills: 2 ready, 1 blocked.")
+
+
+def test_a_tall_list_goes_through_the_pager_if_there_is_one(user):
+    for number in range(30):
+        user.skill(f"s{number}")
+    assert on_screen(user, "list", PAGER="tail -n 1") == ["30 skills: 30 ready."]
+    assert len(on_screen(user, "list", PAGER="no-such-pager")) > 30
+    assert len(on_screen(user, "list", "s1", PAGER="tail -n 1")) > 1
+
+
+def test_why_leads_with_the_answer_and_has_no_fix_for_a_healthy_skill(user):
+    user.skill("fine", "Long. " * 100)
+    user.skill("off")
+    user.configure("skills: {off: {enabled: false}}")
+    story = user.run("why", "fine", "--budget", "600").stdout
+    assert story.startswith("fine is ready: the model sees it with a shortened description.")
+    assert ("Fix:" in story, "Searched:" in story, "State:" in story) == (False, False, True)
+    answer, _, fix, *_ = on_screen(user, "why", "off")
+    assert answer == "off is disabled: turned off in the config."
+    assert "`openskilld enable off`" in fix
+
+
+def test_why_points_to_a_package_below(user):
+    package = user.workspace / "packages/web app"
+    path = write_skill(package / ".claude/skills", "x")
+    write_skill(user.workspace / "node_modules/dep/.claude/skills", "x")
+    message = user.run("why", "x", code=1).stderr
+    assert f"{path} is read only with `--add-dir '{package}'`" in message
+    assert "node_modules" not in message
+    assert user.json("why", "x", "--add-dir", package)["state"] == "ready"
+
+
+@pytest.mark.parametrize(
+    ("platforms", "state"),
+    [
+        ("[macos]", "blocked"),
+        ("\n  - Windows\n  - iOS", "blocked"),
+        ("macos, linux", "ready"),
+        ("[windows, wsl2]", "ready"),
+        ("[claude-code, cursor]", "ready"),
+        ("[macos, all]", "ready"),
+        ("", "ready"),
+    ],
+)
+def test_top_level_platforms_gate_by_the_systems_that_they_name(user, skills, platforms, state):
+    user.skill("s", extra=f"platforms: {platforms}")
+    assert skills(os="linux")["s"]["state"] == state
+
+
+def test_completion_offers_what_suits_the_command(user):
+    user.skill("on", extra=gate(requires={"env": ["KEY"]}))
+    user.skill("off")
+    write(user.config_file, "skills: {off: {enabled: false}}\nprofiles: {small: {}}")
+
+    def offered(line):
+        output = user.run("shellenv", "--complete", input=line.replace(" ", "\n") + "\n").stdout
+        return [each.split("\t")[0] for each in output.splitlines()]
+
+    assert offered("enable ") == offered("pin on --project ") == ["off"]
+    assert offered("disable o") == ["on"]
+    assert offered("secret ") == ["set", "unset", "list"]
+    assert offered("secret set on ") == ["KEY"]
+    assert offered("list --profile ") == ["small"]
