@@ -22,6 +22,8 @@ skills:
     enabled: true
     # Listed first, and with its whole description.
     pin: true
+    # Where several skills have this name, the one in this folder wins.
+    prefer: ~/team-skills/github
     # Replaces the description in the skill's file.
     description: Work with issues and pull requests. Use when the user mentions GitHub.
     # These meet the skill's `requires.env`. Only `openskilld exec github -- ...` sees the values.
@@ -39,13 +41,20 @@ settings:
 # Choose one with `--profile reviewer`, or `profile=reviewer` on the socket.
 profiles:
   reviewer:
-    # Leave `allow` out for every skill; [] means none.
+    # Leave `allow` out for every skill; [] means none. Both lists take globs.
     allow: [pdf, docx]
     deny: []
     budget: 8000
     format: markdown
     # Where an agent in a container finds these folders.
     path_map: {~/.agents/skills: /skills}
+
+# Choices for one repository, by its top folder.
+projects:
+  ~/src/reports:
+    profile: reviewer
+    skills:
+      pdf: {enabled: true, pin: true}
 
 install:
   # Install missing tools unasked where that runs none of their code and needs no root.

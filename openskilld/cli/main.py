@@ -15,6 +15,15 @@ GROUPS = {
         "why": "explain one skill's state, and the fix",
         "search": "rank skills by a message",
     },
+    "Choose among them": {
+        "enable": "turn skills on, by name or glob",
+        "disable": "turn skills off",
+        "pin": "list skills first, and in full",
+        "unpin": "undo `pin`",
+        "prefer": "choose which folder wins a name",
+        "profile": "list profiles, or set this repository's default",
+        "secret": "store a skill's key outside the config",
+    },
     "Get skills": {
         "add": "add a git repository's skills",
         "update": "fetch git sources again",

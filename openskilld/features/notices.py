@@ -5,6 +5,7 @@ from openskilld.base.text import counted, some_of
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
 from openskilld.features.audit.notices import safety_notices
+from openskilld.features.curate.unmatched import allow_notices
 from openskilld.pipeline.fit import Fitted
 
 _SEE_LIST = "See `openskilld list`."
@@ -31,6 +32,7 @@ def catalog_notices(catalog: Catalog) -> tuple[Notice, ...]:
         ),
         *(Notice("sources", warning) for warning in catalog.warnings),
         *safety_notices(catalog),
+        *allow_notices(catalog),
         *_installs(catalog),
     )
 

@@ -36,7 +36,7 @@ def lack_of(kind: str, names: tuple[str, ...]) -> Lack:
     reason, fix = {
         "bins": (f"needs {listed} on PATH", f"install {listed}"),
         "any_bins": (f"needs one of {listed} on PATH", f"install one of {listed}"),
-        "env": (f"needs {listed} to be set", f"export {listed}, or set it under the skill's `env` in the config"),
+        "env": (f"needs {listed} to be set", f"export {listed}"),
         "config": (f"needs the setting {listed}", f"turn on {listed} under `settings` in the config"),
     }[kind]
     return Lack(kind, names, reason, fix)

@@ -1,6 +1,7 @@
 """The one evaluator. The block, `list`, `why`, search, activation and installs all read its verdicts."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
 from openskilld.hooks.registry import Implementation
+from openskilld.pipeline.choices import Choices, command_line, place_of, with_secret_fix
 from openskilld.pipeline.entries import UNCONFIGURED, Entries, entry_under, variable_names
 from openskilld.pipeline.gates import lack_of
 from openskilld.pipeline.holding import held_lack, unapproved
@@ -15,7 +17,7 @@ from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.merge import Merged
 from openskilld.pipeline.verdict import Lack, Verdict
 from openskilld.settings.approvals import Approvals
-from openskilld.settings.config import Config, Profile, SkillConfig
+from openskilld.settings.config import Config, Profile, ProjectConfig, SkillConfig
 from openskilld.skill.model import Skill
 
 
@@ -33,13 +35,18 @@ def with_private_tools(
     return _without(lacks, "bins", set(found)), tuple(dict.fromkeys(found.values()))
 
 
-class Judge(Struct, eq=False):
+class Judge(Struct, eq=False, dict=True):
     config: Config
     profile: Profile
     allow: frozenset[str] | None  # a request's own list, which only narrows the profile's
     machine: Machine
     gates: Sequence[Implementation]
     approvals: Approvals = field(default_factory=Approvals)
+    project: ProjectConfig = field(default_factory=ProjectConfig)  # already laid over `config`
+
+    @cached_property
+    def choices(self) -> Choices:
+        return Choices(self.config, self.project, self.profile, self.allow)
 
     def verdicts(
         self, merged: Merged, earlier: Mapping[str, Verdict], alike: Sequence[Mapping[str, Verdict]] = ()
@@ -48,6 +55,7 @@ class Judge(Struct, eq=False):
         The winner of each name, and the files that are shadowed or invalid. A verdict in `earlier` stands while its
         file does. One in `alike`, from another judge, takes the place of an equal one, so that callers share it.
         """
+        merged = self.choices.settled(merged)
         winners, entries, configured = {}, Entries(self.config, self.approvals, merged), bool(self.config.skills)
         for name, (file, root) in merged.winners.items():
             keys = entries.keys(name, file.skill, root) if configured and file.skill else ()
@@ -86,12 +94,12 @@ class Judge(Struct, eq=False):
             verdict.has_recipes = True
             lacks, verdict.tools = with_private_tools(lacks, verdict, own, self.machine)
             verdict.through_exec |= bool(verdict.tools)
+        lacks = lacks and [with_secret_fix(lack, name, root) for lack in lacks]
         verdict.lacks = tuple(lacks)
-        if refusal := self._refusal(name, skill):
+        if refusal := self.choices.refusal(name, skill):
             verdict.state, (verdict.reason, verdict.fix) = "disabled", refusal
-        elif not self._allowed(name):
-            verdict.state, verdict.outside_allow = "disabled", True
-            verdict.reason, verdict.fix = ("not in the `allow` list", "add it to that list, or use another profile")
+        elif refusal := self.choices.outside_allow(name):
+            verdict.state, verdict.outside_allow, (verdict.reason, verdict.fix) = "disabled", True, refusal
         elif lacks:
             verdict.state = "blocked"
             verdict.reason = "; ".join(lack.reason for lack in lacks)
@@ -99,18 +107,6 @@ class Judge(Struct, eq=False):
         if keys and (verdict.held or verdict.state == "disabled"):
             verdict.variables = ()
         return verdict
-
-    def _refusal(self, name: str, skill: Skill) -> tuple[str, str] | None:
-        for key in (name, skill.needs.skill_key):
-            if not self.config.skills.get(key, UNCONFIGURED).enabled:
-                return "turned off in the config", f"set `skills.{key}.enabled` to true"
-        if name in self.profile.deny:
-            return "in the profile's `deny` list", "remove it from that list, or use another profile"
-        return None
-
-    def _allowed(self, name: str) -> bool:
-        profile, request = self.profile.allow, self.allow
-        return (profile is None or name in profile) and (request is None or name in request)
 
     def _lacks(self, skill: Skill) -> list[Lack]:
         lacks: list[Lack] = []
@@ -145,7 +141,8 @@ def _without(lacks: list[Lack], kind: str, supplied: set[str]) -> list[Lack]:
 def _shadowed(name: str, file: SkillFile, root: Root, winner: Verdict) -> Verdict:
     description = file.skill.description if file.skill else ""
     reason = f"shadowed by {winner.file.path} ({winner.root.source})"
-    return Verdict(file, root, name, "shadowed", description, reason, "rename or remove one of the two")
+    fix = f"run `{command_line('prefer', [place_of(file, root)])}`"
+    return Verdict(file, root, name, "shadowed", description, reason, fix)
 
 
 def _invalid(file: SkillFile, root: Root) -> Verdict:

@@ -24,6 +24,7 @@ from openskilld.settings.readers import (
     folder,
     seconds,
     size,
+    switch,
 )
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.strict_yaml import Reader, compose, plain_spacing
@@ -45,9 +46,23 @@ class SkillConfig(Struct, frozen=True):
     env: Variables = {}
     api_key: Text = ""
     install: tuple[Any, ...] = ()  # recipes as written
+    prefer: Text = ""  # the folder that wins this name
 
     def __repr__(self) -> str:
         return "SkillConfig(...)"  # it holds secrets
+
+
+class ProjectSkill(Struct, frozen=True):
+    """What is left out stays as under `skills`."""
+
+    enabled: Annotated[bool | None, switch] = None
+    pin: Annotated[bool | None, switch] = None
+    prefer: Annotated[str | None, folder] = None
+
+
+class ProjectConfig(Struct, frozen=True):
+    profile: Text = ""  # used where a request names none
+    skills: dict[str, ProjectSkill] = {}
 
 
 class Profile(Struct, frozen=True):
@@ -96,6 +111,7 @@ class Config(Struct, frozen=True):
     skills: dict[str, SkillConfig] = {}
     settings: dict[str, Any] = {}
     profiles: dict[str, Profile] = {}
+    projects: dict[str, ProjectConfig] = {}  # by the repository's top folder
     install: InstallConfig = InstallConfig()
     daemon: DaemonConfig = DaemonConfig()
 
@@ -116,7 +132,18 @@ def load_config(places: Places, disk: Disk | None = None) -> Config:
     for key in ("extra", "git"):
         listed = [item for each in (site, user) for item in each.get("sources", {}).get(key, ())]
         merged.setdefault("sources", {})[key] = [item for at, item in enumerate(listed) if item not in listed[:at]]
-    return msgspec.convert(merged, Config)
+    config = msgspec.convert(merged, Config)
+    for top, project in config.projects.items():
+        if project.profile and project.profile not in config.profiles:
+            hint = nearest(project.profile, config.profiles) or " Define it under `profiles`."
+            problem = f"{places.config_file}: `projects.{top}.profile` names no profile.{hint}"
+            raise OpenskilldError("bad_config", printable(problem), 500)
+    return config
+
+
+def absolute_folder(folder: str, config_file: str, home: str) -> str:
+    expanded = re.sub(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: home, folder)
+    return os.path.normpath(os.path.join(os.path.dirname(config_file), expanded))
 
 
 def _overlay(under: Any, over: Any) -> Any:
@@ -130,8 +157,7 @@ def _read(path: str, home: str, disk: Disk) -> Any:
         raise Unreadable(f"`{key}` is given twice", line)
 
     def absolute(folder: str) -> str:
-        expanded = re.sub(r"^(?:~|\$HOME|\$\{HOME\})(?=/|$)", lambda _: home, folder)
-        return os.path.normpath(os.path.join(os.path.dirname(path), expanded))
+        return absolute_folder(folder, path, home)
 
     disk.watch(path)
     try:
@@ -149,7 +175,11 @@ def _read(path: str, home: str, disk: Disk) -> Any:
     else:
         if "extra" in keys.get("sources", ()):
             keys["sources"]["extra"] = list(map(absolute, keys["sources"]["extra"]))
-        keys["skills"] = {normal_name(name): entry for name, entry in keys.get("skills", {}).items()}
+        keys["projects"] = {absolute(top): project for top, project in keys.get("projects", {}).items()}
+        for scope in (keys, *keys["projects"].values()):
+            scope["skills"] = {normal_name(name): entry for name, entry in scope.get("skills", {}).items()}
+            for entry in scope["skills"].values():
+                entry |= {"prefer": absolute(entry["prefer"])} if "prefer" in entry else {}
         for profile in keys.get("profiles", {}).values():
             profile["path_map"] = {absolute(old): new.rstrip("/") for old, new in profile.get("path_map", {}).items()}
         return keys

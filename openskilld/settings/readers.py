@@ -18,7 +18,7 @@ def _text(value: object) -> str:
     return value
 
 
-def _flag(value: object) -> bool:
+def switch(value: object) -> bool:
     if (result := flag(value) if isinstance(value, str) else None) is None:
         raise ValueError("be true or false")
     return result
@@ -66,6 +66,6 @@ def size(value: object) -> int:
 
 Text = Annotated[str, _text]
 Line = Annotated[str, lambda value: one_line(_text(value))]
-Flag = Annotated[bool, _flag]
+Flag = Annotated[bool, switch]
 Names = Annotated[frozenset[str], _names]
 Variables = Annotated[dict[str, str], _variables]

@@ -17,6 +17,7 @@ _OS_NAMES = {
     "linux": "linux",
 }
 _ANY_OS = frozenset(("all", "any", "*", "cross-platform"))
+_UNIX_LIKE = re.compile("unix|posix|wsl|ubuntu|debian|linux.")
 _GATE_KEYS = {
     **dict.fromkeys(("bins", "bin", "binaries"), "bins"),
     **dict.fromkeys(("env", "envs", "envvars"), "env"),
@@ -24,7 +25,9 @@ _GATE_KEYS = {
     "config": "config",
     "os": "os",
 }
-_TOP_KEYS = frozenset(("metadata", "requires", "bins", "os", "install", *VENDORS, *(f"metadata.{v}" for v in VENDORS)))
+_TOP_KEYS = frozenset(
+    ("metadata", "requires", "bins", "os", "platforms", "install", *VENDORS, *(f"metadata.{v}" for v in VENDORS))
+)
 _LOOKS_LIKE_A_GATE = re.compile(r"""\b(?:requires|bins|anyBins|env|os)["'”]?\s*[:=]""")
 _HAS_NO_KEYS = re.compile(r"[^:{}]*")
 
@@ -94,6 +97,11 @@ def _declared(
         # Outside a vendor's block `os` can be a remark, such as "tested on Ubuntu".
         if is_vendor or not set(systems).isdisjoint(_OS_NAMES.values()):
             yield "os", systems
+    if where == "the top level" and "platforms" in block:
+        # Others list agents, sites or devices here, so only the operating systems count.
+        systems = tuple(dict.fromkeys(map(normal_os, words(prose(block["platforms"])))))
+        if _ANY_OS.isdisjoint(systems) and not any(map(_UNIX_LIKE.match, systems)):
+            yield "os", tuple(system for system in systems if system in _OS_NAMES)
     if "requires" in block:
         for key, value in _requirements(where, block, is_vendor, warnings).items():
             kind = _GATE_KEYS.get(key.lower().replace("_", "").replace("-", ""))

@@ -70,7 +70,7 @@ def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation
         "unchecked": sorted(verdict.skill.needs.other) if verdict.file.skill else [],
         "searched": [{"path": r.path, "source": r.source, "exists": r in roots.present} for r in roots.searched[::-1]],
         "path_searched": list(catalog.machine.path) if verdict.lacks_binary else [],
-        "fix": "; ".join(filter(None, fixes)) or verdict.fix or _fix(verdict, row["appears"]),
+        "fix": "; ".join(filter(None, fixes)) or verdict.fix or _fix(verdict),
         "install": install,
         "exec": _exec(verdict),
     }
@@ -83,17 +83,19 @@ def _exec(verdict: Verdict) -> ExecAdditions:
     return {"path": list(verdict.tools), "variables": variables, "config_key": last, "config_keys": keys}
 
 
-def _fix(verdict: Verdict, appears: str | None) -> str:
+def _fix(verdict: Verdict) -> str:
     if verdict.state == "invalid":
         return "mend what the reason names; the skill loads as soon as it is saved"
-    if verdict.state == "ready" and verdict.skill.manual_only:
-        return f"run it as /{verdict.name}, or remove `disable-model-invocation` to offer it to the model"
-    if appears in ("shortened", "named", "omitted"):
-        return f"to list it in full, set `skills.{verdict.name}.pin` to true in the config, or raise `budget`"
     return ""
 
 
 def _not_found(catalog: Catalog, name: str) -> OpenskilldError:
+    from openskilld.features.curate.nearby import found_below
+
+    if below := [
+        f"{path} is read only with `{options}`, or from there." for path, options in found_below(catalog, name)
+    ]:
+        return OpenskilldError("unknown_skill", f"There is no skill named {name!r} here. {' '.join(below)}", 404)
     folders = [root.path for root in reversed(catalog.roots.searched) if not root.commands]
     message = (
         f"There is no skill named {name!r}.{nearest(name, catalog.winners)} "

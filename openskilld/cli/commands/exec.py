@@ -18,7 +18,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     command = _command(args)
     added = Session().ask("/v1/why", caller_keys(args) | {"name": args.name})["exec"]
-    environment = os.environ | _values(added["config_keys"], added["variables"])
+    environment = os.environ | _values(args.name, added["config_keys"], added["variables"])
     if added["path"]:
         # Last, so that a package cannot stand in for a program that the user already has.
         folders = [environment.get("PATH", os.defpath), *map(os.path.realpath, added["path"])]
@@ -44,12 +44,9 @@ def _command(args: argparse.Namespace) -> list[str]:
     return command
 
 
-def _values(config_keys: list[str], names: list[str]) -> dict[str, str]:
-    if not names:
+def _values(name: str, config_keys: list[str], variables: list[str]) -> dict[str, str]:
+    if not variables:
         return {}
-    from openskilld.base.places import Places
-    from openskilld.pipeline.entries import entry_under
-    from openskilld.settings.config import load_config
+    from openskilld.settings.secrets import secret_values
 
-    own = entry_under(load_config(Places.of_user()), config_keys)
-    return {name: own.env.get(name, own.api_key) for name in names}
+    return secret_values(name, config_keys, variables)

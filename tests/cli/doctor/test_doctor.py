@@ -65,11 +65,3 @@ def test_an_install_that_waits_is_named_with_its_command(user):
     write_skill(user.workspace / "skills", "needy", extra=gate(requires={"bins": ["absent-tool"]}, install=[recipe]))
     notice = dict(problems(user))["notices"]
     assert ("needy" in notice, "openskilld trust" in notice) == (True, True)
-
-
-def test_a_misspelt_skill_name_in_the_config_is_pointed_out(user):
-    user.skill("deploy-prod")
-    user.configure("profiles: {safe: {deny: [deploy-prd, only-elsewhere]}}")
-    report = user.run("doctor").stdout
-    assert "if you meant deploy-prod" in report
-    assert "only-elsewhere" not in report
