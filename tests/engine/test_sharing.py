@@ -12,7 +12,7 @@ from openskilld.engine.caller import Caller
 from openskilld.engine.common import new_judge
 from openskilld.pipeline.block import by_importance
 from openskilld.pipeline.merge import merge
-from openskilld.settings.trust import grant
+from openskilld.settings.trust import find_project, grant
 
 
 def folder(user, name):
@@ -60,7 +60,7 @@ def test_a_workspace_laid_over_the_users_skills_equals_one_merge_of_all(files):
         places = Places(home, str(user.config_file), str(user.site_config_file), *[nowhere] * 5)
         user.configure("skills: {a: {pin: true}, b: {description: Other.}}")
         if len(files) % 2:
-            grant(places, str(user.workspace))
+            grant(places, find_project(str(user.workspace), home))
         live, last = App(places).engine, None
         caller = Caller(str(user.workspace), add_dirs=(folder(user, "lib"),))
         for root, place, name, extra in files:
@@ -114,3 +114,13 @@ def test_views_are_bounded_in_bytes(user, ask, monkeypatch):
     for number in range(10):
         ask("/v1/prompt", allow=f"{number}" * 150_000 + ",other")
     assert len(ask.engine.views()) == 3
+
+
+def test_nothing_is_shared_between_callers_who_are_shown_other_paths_or_budgets(user, ask):
+    user.skill("deploy")
+    user.configure(f"profiles: {{boxed: {{path_map: {{{user.personal}: /skills}}}}, small: {{budget: 0}}}}")
+    for _ in range(2):
+        assert '"~/.agents/skills/deploy/SKILL.md"' in ask("/v1/prompt")["text"]
+        assert f'"{user.personal}/deploy/SKILL.md"' in ask("/v1/prompt", home="/elsewhere")["text"]
+        assert '"/skills/deploy/SKILL.md"' in ask("/v1/prompt", profile="boxed")["text"]
+        assert ask("/v1/prompt", profile="small")["text"] == ""
