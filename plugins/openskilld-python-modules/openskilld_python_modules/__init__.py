@@ -8,15 +8,14 @@ from functools import lru_cache
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from openskilld.plugin import Lack, Machine, Skill, hookimpl
-from openskilld_python_modules.python import Python
+from openskilld.plugin import Interpreter, Lack, Machine, Skill, hookimpl
 
 _KEYS = ("python", "pip", "pypi", "pythonpackages", "pythonmodules")
 _VERSION = re.compile(r"[<>=!~]|\d[\d.]*(?:\+|\.x)?$")
 _SEPARATOR = re.compile(r",\s*(?=[A-Za-z_])(?![^\[]*\])|(?<=\w)\s+(?=[A-Za-z_])")
 
 # A new machine is made whenever a path that this one watched has changed.
-_python_of = lru_cache(maxsize=8)(Python.find)
+_python_of = lru_cache(maxsize=8)(Interpreter.find)
 
 
 @hookimpl
@@ -44,7 +43,7 @@ def _texts(value: object) -> Iterator[str]:
         yield from [text] if ";" in text else _SEPARATOR.split(text)
 
 
-def _lacks(texts: list[str], python: Python) -> Iterator[Lack]:
+def _lacks(texts: list[str], python: Interpreter) -> Iterator[Lack]:
     missing = []
     for text in texts:
         if _VERSION.match(text):

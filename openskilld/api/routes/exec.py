@@ -1,0 +1,79 @@
+"""What `exec` adds to a command's environment for one skill. Asking counts as a use, and as a need for installs."""
+
+import shlex
+from typing import Annotated, TypedDict
+
+from openskilld.api.app import App
+from openskilld.api.reply import Reply
+from openskilld.api.request import Request, SkillName
+from openskilld.base.errors import OpenskilldError
+from openskilld.base.validation import about
+from openskilld.engine.caller import boolean
+from openskilld.engine.catalog import Catalog
+from openskilld.features.libraries.running import search_paths, unknown_fixes
+from openskilld.features.libraries.status import library_statuses
+from openskilld.features.usage.counts import count_use
+from openskilld.pipeline.verdict import Verdict
+
+
+class ExecRequest(Request, frozen=True, kw_only=True):
+    name: SkillName
+    again: Annotated[bool, boolean, about("The same run asks again after an install, so count nothing")] = False
+
+
+class ExecSetup(TypedDict):
+    """The variables' values never travel: `exec` reads them itself."""
+
+    name: str
+    front: dict[str, list[str]]  # goes before what PATH, NODE_PATH or NODE_OPTIONS holds
+    tools: list[str]  # folders for the end of PATH
+    variables: list[str]
+    config_keys: list[str]
+    pending: bool  # something that it lacks may be installed unasked
+    notices: list[str]  # what it lacks besides, and the command that brings it
+
+
+def answer(app: App, catalog: Catalog, request: ExecRequest) -> Reply[ExecSetup]:
+    verdict = _runnable(catalog.find(request.name))
+    statuses = library_statuses(catalog, verdict)
+    lacks = verdict.lacks_binary or any(status.recipe and not status.prefix for status in statuses)
+    pending, notices = _installs(catalog, verdict) if lacks else (False, [])
+    notices += [f"A script may lack a library: {fix}." for fix in unknown_fixes(verdict, statuses)]
+    if not request.again:
+        count_use(catalog, verdict.name)
+        app.demand.signal(catalog, [verdict] if pending else [])
+    setup: ExecSetup = {
+        "name": verdict.name,
+        "front": search_paths(statuses),
+        "tools": list(verdict.tools),
+        "variables": list(verdict.variables),
+        "config_keys": list(verdict.config_keys),
+        "pending": pending,
+        "notices": notices,
+    }
+    return Reply(setup)
+
+
+def _runnable(verdict: Verdict) -> Verdict:
+    """A skill that only lacks something still runs, since the command may not need that."""
+    if verdict.held or verdict.state not in ("ready", "blocked"):
+        why = f"openskilld why {shlex.quote(verdict.name)}"
+        message = f"Nothing was run, because skill {verdict.name!r} is {verdict.state}: {verdict.reason}. See `{why}`."
+        raise OpenskilldError(verdict.state, message, 403)
+    return verdict
+
+
+def _installs(catalog: Catalog, verdict: Verdict) -> tuple[bool, list[str]]:
+    from openskilld.features.install.explain import install_command, next_move
+    from openskilld.features.install.plan import need_of
+
+    try:
+        steps = [step for step in need_of(catalog, verdict).steps if step.recipe.library or verdict.lacks_binary]
+    except OpenskilldError as error:
+        return False, [error.message]
+    notices = []
+    for step in steps:
+        move = f"run `{install_command([verdict.name])}`" if step.allowed else next_move(step)
+        cause = f", because {step.reason}" if step.reason else ""
+        notices.append(f"{step.recipe} is not installed{cause}. To install it, {move}.")
+    return any(step.allowed for step in steps), notices
