@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         Job as Job,
         Runner as Runner,
     )
+    from openskilld.features.libraries.interpreter import Interpreter as Interpreter
     from openskilld.features.search.question import Question as Question, Ranker as Ranker
     from openskilld.pipeline.format import Format as Format
     from openskilld.pipeline.machine import Machine as Machine
@@ -29,6 +30,7 @@ else:
         "features.agents.editing.additions": ("Additions", "OwnFile"),
         "daemon.changes": ("Change",),
         "features.install.installer": ("Installer", "InstallFailed", "Job", "Runner"),
+        "features.libraries.interpreter": ("Interpreter",),
         "skill.recipe": ("Recipe",),
         "pipeline.machine": ("Machine",),
         "discovery.root": ("Root",),

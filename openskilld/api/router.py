@@ -17,6 +17,7 @@ ROUTES = {
     "/v1/skills": "skills",
     "/v1/skills/{name}": "skill",
     "/v1/why": "why",
+    "/v1/exec": "exec",
     "/v1/search": "search",
     "/v1/commands": "commands",
     "/v1/dispatch": "dispatch",

@@ -6,6 +6,7 @@ from typing import Literal, TypedDict, get_args
 from openskilld.engine.cache import per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.features.git.origin import Origins
+from openskilld.features.libraries.status import LibraryRow, LibraryStatus, library_row
 from openskilld.features.usage.counts import Usage, Uses
 from openskilld.features.usage.importance import Importance, importance
 from openskilld.pipeline.block import build_block
@@ -27,6 +28,7 @@ class SkillRow(TypedDict):
     state: State
     reason: str
     missing: dict[str, list[str]]
+    libraries: LibraryRow | None  # what its scripts need, and whether that is there
     warnings: list[str]
     appears: Appearance | None
     cost: int  # characters in the block
@@ -67,7 +69,11 @@ def _appearances(catalog: Catalog, order: Importance, budget: int, format: Forma
 
 
 def skill_row(
-    verdict: Verdict, appears: Mapping[str, tuple[Appearance, int]], origins: Origins, counts: Usage
+    verdict: Verdict,
+    appears: Mapping[str, tuple[Appearance, int]],
+    origins: Origins,
+    counts: Usage,
+    libraries: list[LibraryStatus],
 ) -> SkillRow:
     uses, last_used = Uses() if verdict.state in ("shadowed", "invalid") else counts.of(verdict.name)
     skill = verdict.file.skill
@@ -81,6 +87,7 @@ def skill_row(
         "state": verdict.state,
         "reason": verdict.reason,
         "missing": missing(verdict),
+        "libraries": library_row(libraries) if libraries else None,
         "warnings": list(map(str, skill.warnings)) if skill else [],
         "appears": how,
         "cost": cost,

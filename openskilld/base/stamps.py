@@ -78,6 +78,11 @@ class Disk:
         if path not in self._stamps:
             self._stamps[path] = stamp_at(path)
 
+    def include(self, other: "Disk") -> None:
+        """For a value that is made from one that was read earlier, through `other`."""
+        for path, stamp in other._stamps.items():
+            self._stamps.setdefault(path, stamp)
+
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         """Raises `OSError` or `Unreadable`."""
         self.watch(path)

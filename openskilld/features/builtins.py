@@ -14,7 +14,7 @@ BUILT_IN: BuiltIn = {
     ),
     "check_skill": ("openskilld.pipeline.gates",),
     "register_formats": ("openskilld.pipeline.formats",),
-    "register_installers": ("openskilld.features.install.installers",),
+    "register_installers": ("openskilld.features.install.installers", "openskilld.features.libraries.installers"),
     "register_agents": ("openskilld.features.agents.hosts",),
 }
 

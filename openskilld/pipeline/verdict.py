@@ -80,7 +80,14 @@ class Verdict(Struct, eq=False):
         return any(lack.is_binary for lack in self.lacks)
 
     @property
+    def exec_command(self) -> str:
+        # A name is someone else's text, which must not turn into an option.
+        return f"openskilld exec {'-- ' * self.name.startswith('-')}{shlex.quote(self.name)}"
+
+    @property
     def exec_note(self) -> str:
         if not self.through_exec:
             return ""
-        return f"Run its commands through `openskilld exec {shlex.quote(self.name)} --`."
+        if self.variables:  # after `--`, the agent's own shell would expand $KEY to nothing
+            return f"Run its commands as `{self.exec_command} -c 'COMMAND'`, in single quotes."
+        return f"Run its commands through `{self.exec_command} --`."

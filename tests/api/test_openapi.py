@@ -9,6 +9,7 @@ from openskilld.client.events import changes
 EXAMPLES = {
     "/v1/skills/{name}": [{}, {"file": "SKILL.md"}],
     "/v1/why": [{"name": "gated"}, {"name": "broken"}],
+    "/v1/exec": [{"name": "gated"}],
     "/v1/search": [{"query": "logs"}],
     "/v1/dispatch": [{"text": "/logs now"}, {"text": "hello"}],
     "/v1/hook": [{"agent": "claude"}],

@@ -61,7 +61,7 @@ def test_a_configured_variable_meets_the_gate_and_stays_secret(user, ask, entry)
     user.skill("s", extra=gate(skillKey="key", primaryEnv="TOKEN", requires={"env": ["TOKEN"]}))
     user.configure(f"skills:\n  key: {entry}")
     replies = [ask("/v1/prompt"), ask("/v1/skills"), ask("/v1/why", name="s"), ask("/v1/status")]
-    assert "`openskilld exec s --`" in replies[0]["text"]
+    assert "`openskilld exec s -c 'COMMAND'`" in replies[0]["text"]
     assert "hunter2" not in json.dumps(replies)
 
 

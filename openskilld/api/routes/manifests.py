@@ -16,6 +16,7 @@ from openskilld.engine.catalog import Catalog
 from openskilld.features.activation.access import model_skill
 from openskilld.features.activation.activate import activate
 from openskilld.features.activation.bundle import MAX_BYTES, Bundle
+from openskilld.features.libraries.running import library_note
 from openskilld.pipeline.verdict import Verdict
 
 PAGE = 200
@@ -61,7 +62,7 @@ def answer(app: App, catalog: Catalog, request: ManifestRequest) -> Reply[Manife
 def _manifest(catalog: Catalog, verdict: Verdict) -> Manifest:
     bundle, activation = Bundle(verdict), activate(catalog, verdict, "")
     # The file itself would hand a host what an untrusted workspace may not supply, or lack a note that it needs.
-    as_it_is = verdict.root.trusted and not verdict.exec_note
+    as_it_is = verdict.root.trusted and not verdict.exec_note and not library_note(catalog, verdict)
     return {
         "name": verdict.name,
         "description": verdict.description,

@@ -11,6 +11,7 @@ from openskilld.base.stamps import Disk
 from openskilld.engine.cache import per_verdicts_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.git.origin import Origins, origins
+from openskilld.features.libraries.status import library_statuses
 from openskilld.features.notices import catalog_notices
 from openskilld.features.usage.counts import usage
 from openskilld.features.usage.importance import Importance, importance
@@ -44,5 +45,5 @@ def _reply(
     notices += counts.notices
     appears, used = appearances(catalog, budget, format), len(fitted(catalog, budget, format)[0].text)
     verdicts = sorted((*catalog.winners.values(), *catalog.others), key=attrgetter("name"))
-    rows = [skill_row(verdict, appears, came, counts) for verdict in verdicts]
+    rows = [skill_row(verdict, appears, came, counts, library_statuses(catalog, verdict, disk)) for verdict in verdicts]
     return Reply({"skills": rows, "budget": budget, "used": used, "revision": catalog.revision, **noticed(notices)})

@@ -10,6 +10,8 @@ from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.engine.catalog import Catalog
 from openskilld.features.git.origin import origins
 from openskilld.features.install.explain import InstallReport, explain_install
+from openskilld.features.libraries.running import library_fix
+from openskilld.features.libraries.status import library_statuses
 from openskilld.features.usage.counts import usage
 from openskilld.pipeline.verdict import State, Verdict
 
@@ -55,7 +57,8 @@ def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation
     if (verdict := catalog.lookup(request.name)) is None:
         raise _not_found(catalog, request.name)
     appears = appearances(catalog, catalog.budget(request.budget), catalog.format(request.format))
-    row = skill_row(verdict, appears, origins(catalog), usage(catalog))
+    libraries = library_statuses(catalog, verdict)
+    row = skill_row(verdict, appears, origins(catalog), usage(catalog), libraries)
     namesakes: list[Namesake] = [
         {"path": other.file.path, "source": other.root.source, "state": other.state, "reason": other.reason}
         for other in catalog.others
@@ -70,7 +73,10 @@ def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation
         "unchecked": sorted(verdict.skill.needs.other) if verdict.file.skill else [],
         "searched": [{"path": r.path, "source": r.source, "exists": r in roots.present} for r in roots.searched[::-1]],
         "path_searched": list(catalog.machine.path) if verdict.lacks_binary else [],
-        "fix": "; ".join(filter(None, fixes)) or verdict.fix or _fix(verdict),
+        "fix": "; ".join(filter(None, fixes))
+        or verdict.fix
+        or library_fix(catalog, verdict, libraries)
+        or _fix(verdict),
         "install": install,
         "exec": _exec(verdict),
     }

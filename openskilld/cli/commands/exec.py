@@ -1,28 +1,38 @@
+from __future__ import annotations
+
 import argparse
 import os
 import signal
 
-from openskilld.base.errors import bad_request
+from openskilld.base.errors import OpenskilldError, bad_request
 from openskilld.cli.output import notify
 from openskilld.cli.reading import caller_arguments, caller_keys
 from openskilld.client.session import Session
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from openskilld.api.routes.exec import ExecSetup
+
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [OPTIONS] NAME -- CMD..."
-    caller_arguments(parser)
+    parser.usage = "%(prog)s [OPTIONS] NAME -- CMD...\n       %(prog)s [OPTIONS] NAME -c 'COMMAND'"
+    _options(parser)
     parser.add_argument("name", metavar="NAME")
     parser.add_argument("command", metavar="CMD", nargs=argparse.REMAINDER, help="a program and its arguments")
 
 
+def _options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-c", dest="script", metavar="COMMAND", help="run this through a shell, so that $KEY expands")
+    caller_arguments(parser)
+
+
 def run(args: argparse.Namespace) -> int:
-    command = _command(args)
-    added = Session().ask("/v1/why", caller_keys(args) | {"name": args.name})["exec"]
-    environment = os.environ | _values(args.name, added["config_keys"], added["variables"])
-    if added["path"]:
-        # Last, so that a package cannot stand in for a program that the user already has.
-        folders = [environment.get("PATH", os.defpath), *map(os.path.realpath, added["path"])]
-        environment["PATH"] = os.pathsep.join(filter(None, folders))
+    command, keys = _command(args), caller_keys(args) | {"name": args.name}
+    setup: ExecSetup = Session().ask("/v1/exec", keys)
+    if setup["pending"]:
+        setup = _install(keys) or setup
+    notify(*setup["notices"])
+    environment = _environment(setup)
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and the command would inherit that
         signal.signal(number, signal.SIG_DFL)
     try:
@@ -34,19 +44,52 @@ def run(args: argparse.Namespace) -> int:
 
 def _command(args: argparse.Namespace) -> list[str]:
     command: list[str] = args.command
-    if "--" in command and command[0].startswith("-"):  # options were given after NAME
-        parser, end = argparse.ArgumentParser("openskilld exec"), command.index("--")
-        caller_arguments(parser)
+    if command and command[0].startswith("-"):  # options were given after NAME
+        parser = argparse.ArgumentParser("openskilld exec NAME")
+        _options(parser)
+        end = command.index("--") if "--" in command else len(command)
+        parser.add_argument("stray", nargs="*", help=argparse.SUPPRESS)
         parser.parse_args(command[:end], args)
-        command = command[end + 1 :]
+        if args.stray and not args.script:
+            raise bad_request("Put `--` between the options and the command.")
+        command = args.stray + command[end + 1 :]
+    if args.script and command:
+        raise bad_request("Give the whole command to `-c` as one word, in single quotes, or leave out `-c`.")
+    if args.script:
+        # Skills and models write for bash.
+        return ["/bin/bash" if os.path.exists("/bin/bash") else "/bin/sh", "-c", "--", args.script]
     if not command or not command[0]:
         raise bad_request("Name a command to run, as in `openskilld exec NAME -- gh --version`.")
     return command
 
 
-def _values(name: str, config_keys: list[str], variables: list[str]) -> dict[str, str]:
-    if not variables:
-        return {}
-    from openskilld.settings.secrets import secret_values
+def _install(keys: dict[str, object]) -> ExecSetup | None:
+    """A failure is told and the command still runs, since it may not need what is missing."""
+    from openskilld.api.app import App
+    from openskilld.api.router import answer, resolve
+    from openskilld.features.install.operations import supply
 
-    return secret_values(name, config_keys, variables)
+    app = App()
+    try:
+        supply(app.engine, resolve("/v1/exec", keys)[1].caller, str(keys["name"]), notify)
+    except OpenskilldError as error:
+        notify(error.message)
+        return None
+    return answer(app, "/v1/exec", keys | {"again": True}).data  # type: ignore[return-value]
+
+
+def _environment(setup: ExecSetup) -> dict[str, str]:
+    environment = dict(os.environ)
+    if setup["variables"]:
+        from openskilld.settings.secrets import secret_values
+
+        environment |= secret_values(setup["name"], setup["config_keys"], setup["variables"])
+    for name, front in setup["front"].items():
+        # Tools go last, so that a package cannot stand in for a program that the user already has.
+        back = list(map(os.path.realpath, setup["tools"])) if name == "PATH" else []
+        if front or back:
+            held = environment.get(name, os.defpath if name == "PATH" else "")
+            environment[name] = (os.pathsep if name.endswith("PATH") else " ").join(filter(None, [*front, held, *back]))
+    if setup["front"]["PATH"]:
+        environment.pop("PYTHONHOME", None)  # as activating a virtual environment does
+    return environment

@@ -12,6 +12,7 @@ from openskilld.features.activation.access import command_name
 from openskilld.features.activation.bundle import Bundle, Listing
 from openskilld.features.activation.options import RunOptions, argument_names, run_options, withheld_notices
 from openskilld.features.activation.placeholders import fill
+from openskilld.features.libraries.running import library_note
 from openskilld.pipeline.verdict import Verdict
 from openskilld.skill.frontmatter import decode, read_document
 
@@ -47,7 +48,7 @@ def activate(catalog: Catalog, verdict: Verdict, args: str) -> Activation:
     bundle, folders = Bundle(verdict), _folders(catalog, verdict)
     listing, base_dir = bundle.listing(), folders["{baseDir}"]
     body = fill(_body(bundle, verdict), args, argument_names(verdict), folders)
-    text = _instructions(verdict, base_dir, body, listing)
+    text = _instructions(verdict, base_dir, body, listing, library_note(catalog, verdict))
     return {
         "name": verdict.name,
         "description": verdict.description,
@@ -84,8 +85,8 @@ def _folders(catalog: Catalog, verdict: Verdict) -> dict[str, str]:
     return {placeholder: catalog.paths.mapped(folder) for placeholder, folder in folders.items() if folder}
 
 
-def _instructions(verdict: Verdict, base_dir: str, body: str, listing: Listing) -> str:
-    opening = [f"Base directory for this skill: {base_dir}", verdict.exec_note]
+def _instructions(verdict: Verdict, base_dir: str, body: str, listing: Listing, libraries: str) -> str:
+    opening = [f"Base directory for this skill: {base_dir}", verdict.exec_note, libraries]
     if _INLINE_COMMAND.search(body):
         opening.append("The commands marked with ! below have not been run.")
     if listing.refused and not verdict.root.trusted:
