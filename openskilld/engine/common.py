@@ -18,8 +18,10 @@ from openskilld.engine.settings import Settings
 from openskilld.pipeline.judge import Judge
 from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.merge import Merged, merge
+from openskilld.settings.config import ProjectConfig
+from openskilld.settings.projects import within_project
 
-_MOST_COMPARED = 4  # other environments whose verdicts are looked through for an equal one
+_MOST_COMPARED = 4  # other standpoints whose verdicts are looked through for an equal one
 
 
 class Edition(Struct, eq=False):
@@ -31,33 +33,43 @@ class Edition(Struct, eq=False):
     catalog: Catalog
 
 
-def new_judge(environment: Caller, settings: Settings, places: Places, disk: Disk) -> Judge:
-    config, path, variables = settings.config, environment.path or "", environment.env or frozenset()
-    machine = Machine(environment.os, path, settings.login.path, variables, config.settings, places, disk)
+class Standpoint(Struct, frozen=True):
+    """All that a verdict depends on besides the skill and the settings."""
+
+    caller: Caller  # with no workspace, and with the login environment filled in
+    project: str | None = None  # its key under `projects` in the config
+
+
+def new_judge(standpoint: Standpoint, settings: Settings, places: Places, disk: Disk) -> Judge:
+    caller, config = standpoint.caller, settings.config
+    project = config.projects[standpoint.project] if standpoint.project else ProjectConfig()
+    profile = config.profile(caller.profile if caller.profile is not None else project.profile or None)
+    path, variables = caller.path or "", caller.env or frozenset()
+    machine = Machine(caller.os, path, settings.login.path, variables, config.settings, places, disk)
     gates = settings.plugins.implementations("check_skill")
-    return Judge(config, config.profile(environment.profile), environment.allow, machine, gates, settings.approvals)
+    return Judge(within_project(config, project), profile, caller.allow, machine, gates, settings.approvals, project)
 
 
 class Common:
     """
-    For one `environment`, a caller with no workspace. Most environments differ only in what no gate asks about, such
-    as a terminal's own variable, so equal verdicts are shared with the `peers`, which have the same settings.
+    For one standpoint. Most differ only in what no gate asks about, such as a terminal's own variable, so equal
+    verdicts are shared with the `peers`, which have the same settings.
     """
 
     def __init__(
         self,
-        environment: Caller,
+        standpoint: Standpoint,
         settings: Settings,
         places: Places,
         trees: Sequence[Tree],
         peers: Callable[[], list["Common"]],
         on_change: Callable[[], None],
     ) -> None:
-        self.environment = environment
+        self.caller = standpoint.caller
         self.settings = settings
         self.trees = trees
         self.latest: Edition | None = None
-        self.judge = Fresh(partial(new_judge, environment, settings, places), on_change)
+        self.judge = Fresh(partial(new_judge, standpoint, settings, places), on_change)
         self._peers = peers
         self._lock = threading.Lock()
 
@@ -75,14 +87,15 @@ class Common:
         merged = current[0].merged if current else merge([(r, s.files) for r, s in zip(roots, scans, strict=True)])
         earlier = self.latest.catalog.winners if self.latest and self.latest.judge is judge else {}
         alike = {id(each.catalog.winners): each.catalog.winners for each in (*current, *editions)}
-        winners, others = judge.verdicts(merged, earlier, list(alike.values())[:_MOST_COMPARED])
+        compared = list(alike.values())[:_MOST_COMPARED]
+        winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, earlier, compared))
         shared = Store()
         for twin in (each.catalog for each in current):
-            if (twin.caller.home, twin.profile, twin.winners) == (self.environment.home, judge.profile, winners):
+            if (twin.caller.home, twin.profile, twin.winners) == (self.caller.home, judge.profile, winners):
                 winners, others, shared = twin.winners, twin.others, twin.shared
                 break
         warnings = [warning for scan in scans for warning in scan.warnings]
-        where = (self.environment, settings, judge.profile, judge.machine, Roots(roots, roots, ()))
+        where = (self.caller, settings, judge.profile, judge.machine, Roots(roots, roots, ()))
         return Edition(judge, scans, merged, Catalog(*where, winners, others, warnings, shared))
 
 

@@ -16,7 +16,7 @@ from openskilld.discovery.root import Root
 from openskilld.discovery.tree import Tree
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.common import Common
+from openskilld.engine.common import Common, Standpoint
 from openskilld.engine.settings import LiveSettings, Settings
 from openskilld.engine.view import View, project_folders
 from openskilld.hooks.registry import BuiltIn
@@ -163,13 +163,13 @@ class Engine:
         with self._lock:
             return self._trees.setdefault(root, Tree(root, self.report_change))
 
-    def common(self, environment: Caller, settings: Settings, roots: tuple[Root, ...]) -> Common:
+    def common(self, standpoint: Standpoint, settings: Settings, roots: tuple[Root, ...]) -> Common:
         # A `Common` keeps its settings alive, so their id is not reused while it is here.
         with self._lock:
-            if not (common := self._commons.get(key := (environment, id(settings), settings.plugins.epoch, roots))):
+            if not (common := self._commons.get(key := (standpoint, id(settings), settings.plugins.epoch, roots))):
                 trees, peers = list(map(self.tree, roots)), partial(self._commons_with, settings)
                 common = self._commons[key] = Common(
-                    environment, settings, self.places, trees, peers, self.report_change
+                    standpoint, settings, self.places, trees, peers, self.report_change
                 )
             return common
 

@@ -23,7 +23,8 @@ def overlay(
     contested = _contested(common, files)
     user_level = zip(common.roots.present, edition.scans, strict=True) if contested else ()
     rivals = [(root, [file for file in scan.files if _name(root, file) in contested]) for root, scan in user_level]
-    winners, others = judge.verdicts(merge([*rivals, *files]), earlier)
+    merged = merge([*rivals, *files])
+    winners, others = common.settings.plugins.supervise(lambda: judge.verdicts(merged, earlier))
     own = {
         name: each
         for name, each in winners.items()

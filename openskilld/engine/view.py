@@ -18,10 +18,11 @@ from openskilld.discovery.tree import Scan, Tree
 from openskilld.engine.cache import Store
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.common import Common, Edition, new_judge
+from openskilld.engine.common import Common, Edition, Standpoint, new_judge
 from openskilld.engine.overlay import overlay
 from openskilld.engine.settings import Settings
 from openskilld.pipeline.judge import Judge
+from openskilld.settings.projects import project_key
 
 _BYTES_A_FILE = 2000  # a parsed skill with its stamp and verdict
 
@@ -32,7 +33,7 @@ class Pool(Protocol):
     places: Places
 
     def tree(self, root: Root) -> Tree: ...
-    def common(self, environment: Caller, settings: Settings, roots: tuple[Root, ...]) -> Common: ...
+    def common(self, standpoint: Standpoint, settings: Settings, roots: tuple[Root, ...]) -> Common: ...
     def report_change(self) -> None: ...
 
 
@@ -54,13 +55,17 @@ class View:
         )  # bytes, apart from what is shared with other views
         self.latest: Catalog | None = None
         self._pool, self._stalled = pool, tuple(stalled)
-        self._profile = settings.config.profile(caller.profile)
+        settings.config.profile(caller.profile)  # an unknown one raises before the view is kept
         self._epoch = settings.plugins.epoch
         self._environment, self._off_path = _environment(caller, settings, stalled)
         self._lock = threading.Lock()
         # Not bound methods: with no cycle, an evicted view frees its memory at once.
         self._roots = Fresh(partial(_find_roots, caller, settings, pool.places, self._stalled), pool.report_change)
-        self._judge = Fresh(partial(new_judge, self._environment, settings, pool.places), pool.report_change)
+        self._project = Fresh(
+            partial(project_key, settings.config, caller.workspace, pool.places.home), pool.report_change
+        )
+        self._standpoint = Standpoint(self._environment)
+        self._judge = self._new_judge()
         self._found: Roots | None = None
         self._common: Common | None = None
         self._own_trees: list[Tree] = []
@@ -96,14 +101,20 @@ class View:
 
     def outdated(self) -> bool:
         """Whether a root or a binary has come or gone. Unlike a check, this looks at no skill file."""
-        return self._roots.outdated() or self._judge.outdated() or bool(self._common and self._common.judge.outdated())
+        if self._common and self._common.judge.outdated():
+            return True
+        return self._roots.outdated() or self._project.outdated() or self._judge.outdated()
 
     def catalog(self, since: float) -> Catalog:
         with self._lock:
-            roots, judge = self._roots.get(since), self._judge.get(since)
-            if self._common is None or self._found is not roots:
+            roots, project = self._roots.get(since), self._project.get(since)
+            if moved := project != self._standpoint.project:
+                self._standpoint = Standpoint(self._environment, project)
+                self._judge = self._new_judge()
+            judge = self._judge.get(since)
+            if self._common is None or self._found is not roots or moved:
                 user_level = tuple(root for root in roots.present if root.source in USER_LEVEL)
-                self._common = self._pool.common(self._environment, self.settings, user_level)
+                self._common = self._pool.common(self._standpoint, self.settings, user_level)
                 self._own_trees = [self._pool.tree(root) for root in roots.present if root.source not in USER_LEVEL]
                 self._found, self.trees = roots, [*self._common.trees, *self._own_trees]
             # Its own first: a stalled workspace is then never met with a shared lock in hand.
@@ -114,11 +125,14 @@ class View:
                 self.latest, self._inputs = self._build(roots, judge, edition, scans), inputs
             return self.latest
 
+    def _new_judge(self) -> Fresh[Judge]:
+        return Fresh(partial(new_judge, self._standpoint, self.settings, self._pool.places), self._pool.report_change)
+
     def _build(self, roots: Roots, judge: Judge, edition: Edition, scans: list[Scan]) -> Catalog:
         common = edition.catalog
         warnings = [*roots.warnings, *common.warnings, *(warning for scan in scans for warning in scan.warnings)]
         warnings += [f"{path} is not responding, so the tools there count as missing." for path in self._off_path]
-        where = (self.caller, self.settings, self._profile, judge.machine, roots)
+        where = (self.caller, self.settings, judge.profile, judge.machine, roots)
         files = [(tree.root, scan.files) for tree, scan in zip(self._own_trees, scans, strict=True) if scan.files]
         self.size = self._least_size + _BYTES_A_FILE * sum(len(scan.files) for scan in scans)
         if not files:

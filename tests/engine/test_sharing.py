@@ -9,7 +9,7 @@ from openskilld.base.places import Places
 from openskilld.engine import cache, engine
 from openskilld.engine.cache import owned_bytes, per_catalog, per_verdicts
 from openskilld.engine.caller import Caller
-from openskilld.engine.common import new_judge
+from openskilld.engine.common import Standpoint, new_judge
 from openskilld.pipeline.block import by_importance
 from openskilld.pipeline.merge import merge
 from openskilld.settings.trust import find_project, grant
@@ -73,7 +73,7 @@ def test_a_workspace_laid_over_the_users_skills_equals_one_merge_of_all(files):
                 last = write(path, b"\0" if extra == "broken" else f"---\nname: {name}\ndescription: d\n{extra}\n---\n")
             catalog = live.catalog(caller)
             merged = merge([(tree.root, tree.get(0).files) for tree in map(live.tree, catalog.roots.present)])
-            judge = new_judge(catalog.common.caller, catalog.settings, places, catalog.machine.disk)
+            judge = new_judge(Standpoint(catalog.common.caller), catalog.settings, places, catalog.machine.disk)
             winners, others = judge.verdicts(merged, {})
             assert marks(catalog.winners.values()) == marks(winners.values())
             assert marks(catalog.others) == marks(others)
