@@ -4,15 +4,18 @@ import logging
 import queue
 import threading
 from collections.abc import Callable, Mapping
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from openskilld.base.tasks import Task
 from openskilld.daemon.reloader import Reloader
 from openskilld.engine.cache import per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.engine import Engine
+from openskilld.hooks.leash import PATIENCE
 from openskilld.hooks.registry import Implementation
 
 log = logging.getLogger("openskilld")
@@ -102,7 +105,12 @@ class PluginChanges:
 def _deliver(changes: queue.Queue[tuple[Implementation, Change]]) -> None:
     while True:
         hook, change = changes.get()
+        if not (task := Task(partial(hook, change=change))).wait(PATIENCE):
+            hook.plugin.error = "it hangs in `skills_changed`"
+            log.warning("Plugin %s hangs in `skills_changed`; its changes wait", hook.plugin.name)
+            task.wait(-1)
+            hook.plugin.error = ""
         try:
-            hook(change=change)
+            task.result()
         except (Exception, SystemExit) as error:
             log.warning("Plugin %s failed in `skills_changed` (%s)", hook.plugin.name, hook.failed(error))

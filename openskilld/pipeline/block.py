@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Container, Mapping, Sequence
+from functools import partial
 from itertools import islice, takewhile
 from typing import overload
 
@@ -9,6 +10,8 @@ from msgspec import Struct
 
 from openskilld.base.places import within
 from openskilld.discovery.root import SOURCES
+from openskilld.hooks.leash import supervised
+from openskilld.hooks.registry import Leashed
 from openskilld.pipeline.fit import Fitted, fit
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.layout import Candidate
@@ -75,7 +78,9 @@ def build_block(
         first = [verdict for verdict in relevant if verdict.pinned] + list(ordered[:pinned])
         ordered = list(dict.fromkeys((*first, *relevant, *ordered)))
     most_favoured = sum(1 for _ in takewhile(lambda verdict: verdict.name in favoured, islice(ordered, pinned, None)))
-    block = fit(_Candidates(ordered, paths), format, budget, pinned, most_relevant, 0 if relevant else most_favoured)
+    shares = (pinned, most_relevant, 0 if relevant else most_favoured)
+    work = partial(fit, _Candidates(ordered, paths), format, budget, *shares)
+    block = supervised(work) if isinstance(format.entry, Leashed) else work()
     return block, [verdict.name for verdict in ordered[block.choice.listed :]]
 
 
