@@ -10,6 +10,7 @@ from openskilld.cli.reading import workspace_argument
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from openskilld.engine.caller import Caller
+    from openskilld.engine.engine import Engine
     from openskilld.features.curate.scope import Curated, Scope
 
 
@@ -38,13 +39,22 @@ def own_caller(args: argparse.Namespace) -> "Caller":
 
 def curate(args: argparse.Namespace, operation: "Callable[[Scope], Curated]", *, project: bool = False) -> int:
     from openskilld.api.app import App
-    from openskilld.features.curate.config_file import CannotEdit
     from openskilld.features.curate.scope import open_scope
 
-    engine = App().engine
-    try:
+    def in_scope() -> "Curated":
         with open_scope(engine, own_caller(args), project=project) as scope:
-            curated = operation(scope)
+            return operation(scope)
+
+    engine = App().engine
+    return apply(engine, in_scope)
+
+
+def apply(engine: "Engine", change: "Callable[[], Curated]") -> int:
+    """Prints what changed or, where the config cannot be edited, the lines to add."""
+    from openskilld.features.curate.config_file import CannotEdit
+
+    try:
+        curated = change()
     except CannotEdit as error:
         print(*map(safe, error.lines.splitlines()), sep="\n")
         sys.stdout.flush()

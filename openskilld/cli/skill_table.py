@@ -24,7 +24,11 @@ def appearance(skill: SkillRow) -> str:
 
 
 def details(skill: SkillRow) -> str:
-    return skill["reason"] or (f"warning: {skill['warnings'][0]}" if skill["warnings"] else skill["description"])
+    if skill["reason"]:
+        return skill["reason"]
+    if (libraries := skill["libraries"]) and libraries["state"] == "missing":
+        return f"lacks libraries: {', '.join([*libraries['missing'], *libraries['unknown']])}"
+    return f"warning: {skill['warnings'][0]}" if skill["warnings"] else skill["description"]
 
 
 def source_names(skill: SkillRow) -> list[str]:

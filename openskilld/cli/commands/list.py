@@ -5,7 +5,7 @@ import json
 import sys
 
 from openskilld.base.errors import bad_request, nearest
-from openskilld.cli.output import notify, page, print_table, wrapped
+from openskilld.cli.output import notify, page, print_table, safe, short_paths, with_commands, wrapped
 from openskilld.cli.reading import block_arguments, caller_keys, reading_arguments, report
 from openskilld.cli.skill_table import (
     STATES,
@@ -42,11 +42,32 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     keys = {"budget": args.budget, "format": args.format}
-    if args.json and (args.glob or args.state or args.source or args.sort):
-        reply = Session().ask("/v1/skills", caller_keys(args) | keys)
-        print(json.dumps({**reply, "skills": _chosen(reply, args)}, ensure_ascii=False))
-        return 0
-    return report(args, "/v1/skills", lambda reply: (_show_costs if args.cost else _show)(reply, args), **keys)
+    if not args.json:
+        return report(args, "/v1/skills", lambda reply: _present(reply, args), **keys)
+    if not (_is_filtered(args) or args.sort):
+        return report(args, "/v1/skills", print, **keys)
+    reply = Session().ask("/v1/skills", caller_keys(args) | keys)
+    print(json.dumps({**reply, "skills": _chosen(reply, args)}, ensure_ascii=False))
+    return 0
+
+
+def _is_filtered(args: argparse.Namespace) -> bool:
+    return bool(args.glob or args.state or args.source)
+
+
+def _present(reply: SkillList, args: argparse.Namespace) -> None:
+    """Notices come before the counts, which end the list. Whoever filters it is spared those about other skills."""
+    lines, summary = (_costs if args.cost else _states)(reply, _chosen(reply, args), args)
+    pairs = zip(reply["notices"], reply["notice_details"], strict=True)
+    spared = ("installs", "libraries") if sys.stdout.isatty() and (_is_filtered(args) or args.cost) else ()
+    notices, reply["notices"] = [notice for notice, about in pairs if about["topic"] not in spared], []
+    if lines:
+        told = [with_commands(line) for notice in notices for line in wrapped(f"! {short_paths(safe(notice))}", 2)]
+        ending = [line.replace("\xa0", " ") for sentence in summary if sentence for line in wrapped(sentence, 2)]
+        page([*lines, "", *told, *[""] * bool(told), *ending], pager=not args.no_pager)
+    else:
+        sys.stdout.flush()
+        notify(*notices, *summary)
 
 
 def _chosen(reply: SkillList, args: argparse.Namespace) -> list[SkillRow]:
@@ -71,40 +92,28 @@ def _chosen(reply: SkillList, args: argparse.Namespace) -> list[SkillRow]:
     return skills
 
 
-def _show(reply: SkillList, args: argparse.Namespace) -> None:
-    skills, total = _chosen(reply, args), len(reply["skills"])
+def _states(reply: SkillList, skills: list[SkillRow], args: argparse.Namespace) -> tuple[list[str], list[str]]:
+    """The lines for a terminal, and a summary. A pipe is given its rows at once."""
+    total = len(reply["skills"])
     if not skills:
-        notify(_nothing(total, args.glob))
-    elif sys.stdout.isatty():
+        return [], [_nothing(total, args.glob)]
+    if sys.stdout.isatty():
         count = f"{len(skills):,}{f' of {total:,}' * (len(skills) < total)} skill{'s' * (total > 1)}"
-        _page(state_lines(skills, args.sort == "used"), [legend(skills), f"{count}: {state_counts(skills)}."], args)
-    else:
-        print_table((), [(s["name"], s["state"], s["source"], appearance(s), details(s)) for s in skills])
-        notify(f"{state_counts(skills)}. `openskilld why NAME` tells more.")
+        return state_lines(skills, args.sort == "used"), [legend(skills), f"{count}: {state_counts(skills)}."]
+    print_table((), [(s["name"], s["state"], s["source"], appearance(s), details(s)) for s in skills])
+    return [], [f"{state_counts(skills)}. `openskilld why NAME` tells more."]
 
 
-def _show_costs(reply: SkillList, args: argparse.Namespace) -> None:
-    skills = [skill for skill in _chosen(reply, args) if skill["appears"]]
+def _costs(reply: SkillList, skills: list[SkillRow], args: argparse.Namespace) -> tuple[list[str], list[str]]:
+    skills = [skill for skill in skills if skill["appears"]]
     budget, used = reply["budget"], reply["used"]
     frame = used - sum(skill["cost"] for skill in reply["skills"])
     total = f"The block takes {used:,} of {budget:,} characters; {frame:,} are instructions and grouping."
     if skills and sys.stdout.isatty():
-        _page(cost_lines(skills, budget), [legend(skills), total], args)
-    else:
-        shares = [f"{skill['cost'] / (budget or 1):.1%}" for skill in skills]
-        print_table(
-            (),
-            [
-                (s["name"], str(s["cost"]), share, appearance(s), s["source"])
-                for s, share in zip(skills, shares, strict=True)
-            ],
-        )
-        notify(total)
-
-
-def _page(table: list[str], summary: list[str], args: argparse.Namespace) -> None:
-    ending = [line.replace("\xa0", " ") for sentence in summary if sentence for line in wrapped(sentence, 2)]
-    page([*table, "", *ending], pager=not args.no_pager)
+        return cost_lines(skills, budget), [legend(skills), total]
+    rows = [(s["name"], str(s["cost"]), f"{s['cost'] / (budget or 1):.1%}", appearance(s), s["source"]) for s in skills]
+    print_table((), rows)
+    return [], [total]
 
 
 def _nothing(total: int, glob: str | None) -> str:

@@ -10,6 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from openskilld.api.routes.why import Explanation
     from openskilld.features.install.explain import StepReport
+    from openskilld.features.libraries.status import LibraryRow
 
 _APPEARANCES = {
     "full": "with its whole description",
@@ -41,6 +42,8 @@ def _step(step: StepReport) -> str:
 def _answer(skill: Explanation) -> str:
     if skill["state"] != "ready":
         return f"{skill['reason'].removesuffix('.')}."
+    if skill["libraries"] and skill["libraries"]["state"] == "missing":
+        return "the model may use it, but its scripts lack libraries."
     if skill["manual_only"]:
         return f"it is manual only, so the model is not told of it. Run it as /{skill['name'].replace(' ', '-')}."
     if skill["appears"] in ("omitted", None):
@@ -77,6 +80,7 @@ def _show(skill: Explanation, verbose: bool) -> None:
             ("File", skill["path"]),
             ("Source", skill["source"] + ("" if skill["trusted"] else " (untrusted)")),
             ("Origin", skill["origin"]),
+            ("Libraries", _libraries(skill["libraries"]) if skill["libraries"] else ""),
             ("Installed", [f"{each['recipe']} {each['version']}, at {each['at']}" for each in install["installed"]]),
             ("Private tools", skill["exec"]["path"]),
             ("Variables", ", ".join(skill["exec"]["variables"])),
@@ -98,3 +102,14 @@ def _uses(skill: Explanation) -> str:
         return "not yet" * (skill["state"] == "ready")
     times = "once" if skill["uses"] == 1 else f"{skill['uses']:,} times"
     return f"{times}, last on {(skill['last_used'] or '')[:10]}"
+
+
+def _libraries(libraries: LibraryRow) -> list[str]:
+    there = [name for name in libraries["needs"] if name not in libraries["missing"]]
+    lists = {
+        "missing": libraries["missing"],
+        "given by `exec`" if libraries["state"] == "installed" else "present": there,
+        "imports that no known package gives": libraries["unknown"],
+        "optional": libraries["optional"],
+    }
+    return [*(f"{label}: {', '.join(names)}" for label, names in lists.items() if names), *libraries["notes"]]

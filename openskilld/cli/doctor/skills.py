@@ -12,6 +12,9 @@ from openskilld.base.places import Places
 from openskilld.base.text import counted, some_of
 from openskilld.cli.doctor.check import Check
 from openskilld.client.session import Session
+from openskilld.engine.caller import Caller
+from openskilld.features.curate.openclaw import not_yet_taken
+from openskilld.features.curate.openclaw_config import OpenClaw
 from openskilld.features.curate.unmatched import unmatched
 from openskilld.settings.config import load_config
 
@@ -51,6 +54,7 @@ def check_skills(keys: Mapping[str, object]) -> Iterator[Check]:
     if more := len(invalid[_SHOWN:]):
         yield Check("skills", "warning", f"{more:,} more are invalid", "see `openskilld list`")
     yield from _unmatched_names(keys)
+    yield from _openclaw()
     # Each notice carries its own next step.
     yield from (Check("notices", "warning", notice) for notice in reply["notices"])
 
@@ -65,3 +69,13 @@ def _unmatched_names(keys: Mapping[str, object]) -> Iterator[Check]:
             yield Check("config", "warning", f"no skill here matches {each.word}, under `{each.key}`", fix)
         if more := len(found[_SHOWN:]):
             yield Check("config", "warning", f"{more:,} more names match no skill here")
+
+
+def _openclaw() -> Iterator[Check]:
+    openclaw = OpenClaw(Places.of_user().home, os.environ)
+    try:
+        if openclaw.is_present and (waiting := not_yet_taken(App().engine.catalog(Caller()), openclaw)):
+            detail = f"OpenClaw has settings that do not apply here: {waiting}"
+            yield Check("openclaw", "warning", detail, "run `openskilld import openclaw`")
+    except OpenskilldError as error:
+        yield Check("openclaw", "warning", error.message)

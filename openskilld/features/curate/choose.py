@@ -1,4 +1,4 @@
-"""The choices that a user makes by command: which skills are on, pinned or preferred, and a repository's profile."""
+"""The choices that a user makes by command: which skills are on, pinned, preferred or redescribed, and the profile."""
 
 import os
 
@@ -6,15 +6,17 @@ from msgspec import Struct
 
 from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.base.globs import Globs, is_glob
-from openskilld.base.text import counted, some_of
+from openskilld.base.text import counted, one_line, some_of
 from openskilld.engine.catalog import Catalog
 from openskilld.features.curate.config_file import portable
 from openskilld.features.curate.scope import Curated, Scope
 from openskilld.features.curate.yaml_edit import Unset
 from openskilld.pipeline.choices import command_line, place_of
+from openskilld.pipeline.shorten import shorten
 from openskilld.pipeline.verdict import Verdict
 from openskilld.settings.config import ProjectConfig, SkillConfig
 
+SHORT_DESCRIPTION = 250
 _NAMED = 8  # in one sentence
 _NOTES = 5
 
@@ -190,3 +192,23 @@ def set_profile(scope: Scope, name: str) -> Curated:
     done = f"The default profile{scope.where} is now {name}." if name else f"Cleared the default profile{scope.where}."
     undo = command_line("profile", [earlier] * bool(earlier), *["--clear"] * (not earlier), *scope.options[1:])
     return Curated(done, [f"{counted(scope.catalog().counts['ready'], 'skill')} ready here."], undo)
+
+
+def describe(scope: Scope, word: str, text: str | None) -> Curated:
+    """Replaces what the model reads about a skill. None shortens what is there, and empty text restores the skill's."""
+    catalog = scope.catalog()
+    verdict = catalog.find(word)
+    name, keys = verdict.name, verdict.config_keys
+    key = next((key for key in reversed(keys) if scope.entry(key).description), name)
+    earlier = scope.entry(key).description
+    new = shorten(verdict.description, SHORT_DESCRIPTION) if text is None else one_line(text)
+    if new == earlier or (text is None and new == verdict.description):
+        return Curated(f"Nothing changed: that is how {name} is described already.")
+    scope.change({"skills": {key: {"description": new or Unset("")}}})
+    now = scope.catalog().find(name).description
+    done = f"The description of {name} went from {len(verdict.description):,} to {len(now):,} characters:"
+    return Curated(
+        done,
+        [now],
+        command_line("describe", [name, *filter(None, [earlier])], *["--clear"] * (not earlier), *scope.options),
+    )

@@ -45,14 +45,14 @@ def change_config(places: Places, patch: Patch) -> None:
     """Call it under `config_lock`. An editor takes no lock, so a save of its own means beginning again."""
     path = places.config_file
     for _ in range(_TRIES):
-        before = _content(path)
+        before = config_content(path)
         after = _changed(before, patch, places)
-        if _content(path) == before:
+        if config_content(path) == before:
             return _write(path, after, patch)
     raise CannotEdit(path, "is being rewritten by another program", patch)
 
 
-def _content(path: str) -> bytes:
+def config_content(path: str) -> bytes:
     with contextlib.suppress(FileNotFoundError), open(path, "rb") as file:
         return file.read()
     return b""

@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import shutil
 from collections.abc import Mapping
 from typing import Any
 
@@ -92,6 +93,26 @@ class OpenClaw(Struct):
             self._expanded(self.environment.get("OPENCLAW_CONFIG_PATH") or f"{self.state}/openclaw.json")
         )
 
+    @property
+    def bundled(self) -> str:
+        """The folder of the skills that come with it; empty where it is not installed."""
+        command = shutil.which("openclaw", path=self.environment.get("PATH", ""))
+        beside = os.path.join(os.path.dirname(os.path.realpath(command)), "skills") if command else ""
+        folder = self.environment.get("OPENCLAW_BUNDLED_SKILLS_DIR") or beside
+        return os.path.abspath(folder) if os.path.isdir(folder) else ""
+
+    @property
+    def is_present(self) -> bool:
+        return os.path.exists(self.config_file) or os.path.isdir(f"{self.state}/workspace")
+
+    def dotenv(self) -> Mapping[str, str | None]:
+        from dotenv import dotenv_values
+
+        try:
+            return dotenv_values(f"{self.state}/.env", interpolate=False, encoding="utf-8-sig")
+        except (OSError, ValueError):
+            return {}
+
     def folder(self, path: str) -> str:
         path = re.sub(r"\$\{([A-Z_][A-Z0-9_]*)\}", lambda name: self.environment.get(name[1], name[0]), path.strip())
         return os.path.normpath(os.path.join(os.path.dirname(self.config_file), self._expanded(path)))
@@ -102,7 +123,9 @@ class OpenClaw(Struct):
             return OpenClawConfig()
         try:
             return msgspec.convert(_read(self.config_file, 0, []), OpenClawConfig)
-        except (msgspec.ValidationError, RecursionError) as error:
+        except RecursionError:
+            raise _unreadable(self.config_file, "it is nested too deeply") from None
+        except msgspec.ValidationError as error:
             raise _unreadable(self.config_file, str(error)) from None
 
     def _expanded(self, path: str) -> str:

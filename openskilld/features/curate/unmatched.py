@@ -11,6 +11,7 @@ from openskilld.base.notice import Notice
 from openskilld.base.text import some_of
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
+from openskilld.settings.config import load_config
 from openskilld.settings.projects import project_config
 
 
@@ -21,7 +22,7 @@ class Unmatched(Struct, frozen=True):
 
 def unmatched(catalog: Catalog) -> list[Unmatched]:
     """Another repository's own entries are left out, since its skills are not here."""
-    config = catalog.settings.config
+    config = load_config(catalog.machine.places)  # as written, without the names that only have stored secrets
     project = project_config(config, catalog.caller.workspace, catalog.machine.places.home)
     keys = {verdict.skill.needs.skill_key for verdict in catalog.winners.values()}
     names = {*catalog.winners, *(other.name for other in catalog.others)}

@@ -1,20 +1,11 @@
-import subprocess
-
-from scratch import COMMAND, gate, write, write_skill
-
-
-def undo(user, output):
-    """Runs the command that was offered, as it was printed."""
-    if not (user.bin / "openskilld").exists():
-        (user.bin / "openskilld").symlink_to(COMMAND)
-    subprocess.run(output.partition("To undo: ")[2], shell=True, env=user.env, cwd=user.workspace, check=True)
+from scratch import gate, write, write_skill
 
 
 def states(skills, **keys):
     return {name: row["state"] for name, row in skills(**keys).items()}
 
 
-def test_a_glob_is_undone_without_touching_what_was_already_off(user, skills):
+def test_a_glob_is_undone_without_touching_what_was_already_off(user, undo, skills):
     names = [f"neon-with-a-long-name-{number}" for number in range(5)]
     for name in (*names, "other"):
         user.skill(name)
@@ -23,15 +14,15 @@ def test_a_glob_is_undone_without_touching_what_was_already_off(user, skills):
     output = user.run("disable", "neon*").stdout
     assert "Disabled 4 skills" in output
     assert states(skills) == dict.fromkeys(names, "disabled") | {"other": "ready"}
-    undo(user, output)
+    undo(output)
     assert states(skills) == before
 
 
-def test_names_stay_text_in_the_command_that_undoes(user, skills):
+def test_names_stay_text_in_the_command_that_undoes(user, undo, skills):
     write(user.personal / "odd/SKILL.md", '---\nname: "--it\'s $(x) [a]"\ndescription: Odd.\n---\n')
     output = user.run("pin", "odd").stdout
     assert skills()["--it's $(x) [a]"]["pinned"]
-    undo(user, output)
+    undo(output)
     assert not skills()["--it's $(x) [a]"]["pinned"]
     assert user.config_file.read_text() == "version: 1\n"
 
@@ -60,14 +51,14 @@ def test_a_name_in_decomposed_unicode_keeps_its_one_entry(user, skills):
     assert states(skills) == {"café": "disabled"}
 
 
-def test_prefer_settles_a_clash_until_it_is_undone_or_the_folder_goes(user, skills):
+def test_prefer_settles_a_clash_until_it_is_undone_or_the_folder_goes(user, undo, skills):
     mine, theirs = user.skill("pdf"), write_skill(user.workspace / "skills", "pdf")
     assert str(mine.parent) in user.run("prefer", "pdf", code=1).stderr
     output = user.run("prefer", mine.parent).stdout
     assert "prefer: ~/.agents/skills/pdf" in user.config_file.read_text()
     assert skills()["pdf"]["path"] == str(mine)
     assert user.json("list")["notices"] == []
-    undo(user, output)
+    undo(output)
     assert skills()["pdf"]["path"] == str(theirs)
     user.run("prefer", "SKILL.md", cwd=mine.parent)
     mine.unlink()

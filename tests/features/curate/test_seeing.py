@@ -117,3 +117,16 @@ def test_completion_offers_what_suits_the_command(user):
     assert offered("secret ") == ["set", "unset", "list"]
     assert offered("secret set on ") == ["KEY"]
     assert offered("list --profile ") == ["small"]
+
+
+def test_the_overview_gives_one_next_step_at_a_time(user):
+    assert "openskilld add" in user.run().stdout
+    user.skill("a")
+    (user.home / ".gemini").mkdir()
+    overview = user.run().stdout
+    assert all(part in overview for part in ("1 ready", "not running", "`openskilld connect gemini`"))
+    user.run("connect", "gemini")
+    write(user.personal / "broken/SKILL.md", b"caf\xe9")
+    assert all(part in user.run().stdout for part in ("Gemini CLI connected", "`openskilld why broken`"))
+    user.configure("budgte: 1")
+    assert "Did you mean 'budget'" in user.run(code=1).stdout

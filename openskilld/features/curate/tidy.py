@@ -1,0 +1,124 @@
+"""Finds skills that the user could do without, each with the command that deals with it. It changes nothing."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from openskilld.base.records import timestamp
+from openskilld.discovery.root import SOURCES
+from openskilld.engine.catalog import Catalog
+from openskilld.features.curate.choose import SHORT_DESCRIPTION
+from openskilld.features.usage.counts import Usage, usage
+from openskilld.features.usage.importance import importance
+from openskilld.features.usage.record import DAY
+from openskilld.pipeline.block import build_block
+from openskilld.pipeline.choices import command_line
+from openskilld.pipeline.shorten import shorten
+from openskilld.pipeline.verdict import Verdict
+from openskilld.settings.readers import MAX_BUDGET
+
+UNUSED_DAYS = 30
+_COSTLIEST = 10
+_WORTH_SHORTENING = 100  # characters saved
+
+TidyKind = Literal["copy", "similar", "unused", "unused_but_new", "costly", "never"]
+
+
+class Advice(Struct, frozen=True):
+    kind: TidyKind
+    name: str
+    reason: str
+    command: str
+    saves: int  # characters, of a block that lists every skill in full
+
+
+class TidyReport(Struct, frozen=True):
+    advice: list[Advice]
+    whole: int  # characters that every skill in full would take
+    budget: int
+    counted_days: int | None  # since the first use; None before it
+
+
+def tidy(catalog: Catalog, alike: Sequence[tuple[Verdict, Verdict]], now: float | None = None) -> TidyReport:
+    """`alike` holds pairs that compete for the same messages. No skill is advised on twice, so savings add up."""
+    now = time.time() if now is None else now
+    ordered, counts = importance(catalog).ordered, usage(catalog)
+    block = build_block(ordered, catalog.format(), MAX_BUDGET, catalog.paths)[0]
+    days = None if counts.since is None else max(0, int((now - counts.since) // DAY))
+    found = [
+        *_duplicates(ordered, alike, counts),
+        *(_unused(ordered, counts, now) if (days or 0) >= UNUSED_DAYS else ()),
+    ]
+    advice: dict[str, Advice] = {}
+    for kind, verdict, reason in (*found, *_never(catalog)):
+        command = command_line("disable", [verdict.name], *["--project"] * bool(verdict.root.project))
+        advice.setdefault(verdict.name, Advice(kind, verdict.name, reason, command, block.costs.get(verdict.name, 0)))
+    costly = _costly([verdict for verdict in ordered if verdict.name not in advice])
+    listed = sorted((*advice.values(), *costly), key=lambda each: (get_args(TidyKind).index(each.kind), -each.saves))
+    return TidyReport(listed, len(block.text), catalog.budget(), days)
+
+
+_Found = Iterator[tuple[TidyKind, Verdict, str]]
+
+
+def _duplicates(ordered: Sequence[Verdict], alike: Sequence[tuple[Verdict, Verdict]], counts: Usage) -> _Found:
+    """Of each pair the pinned one stays, else the more used, the one from the higher source, or the shorter name."""
+    rivals: dict[str, list[Verdict]] = {}
+    for one, other in alike:
+        rivals.setdefault(one.name, []).append(other)
+        rivals.setdefault(other.name, []).append(one)
+    kept: set[str] = set()
+    by_words: dict[str, Verdict] = {}
+    for verdict in sorted(
+        ordered,
+        key=lambda each: (
+            not each.pinned,
+            -counts.of(each.name).uses,
+            -SOURCES.index(each.root.source),
+            len(each.name),
+        ),
+    ):
+        words = verdict.description.casefold()
+        twin = by_words.get(words) or next((each for each in rivals.get(verdict.name, ()) if each.name in kept), None)
+        if twin is None or verdict.pinned:
+            kept.add(verdict.name)
+            by_words.setdefault(words, verdict)
+        elif words in by_words:
+            yield "copy", verdict, f"described just as {twin.name} is"
+        else:
+            yield "similar", verdict, f"much like {twin.name}"
+
+
+def _unused(ordered: Sequence[Verdict], counts: Usage, now: float) -> _Found:
+    since = now - UNUSED_DAYS * DAY
+    for verdict in ordered:
+        last = counts.of(verdict.name).last_used
+        if not verdict.pinned and verdict.root.source != "bundled" and (last or "") < timestamp(since):
+            if last:
+                yield "unused", verdict, f"last used on {last[:10]}"
+            else:
+                yield "unused_but_new" if _changed_at(verdict) > since else "unused", verdict, "never used"
+
+
+def _changed_at(verdict: Verdict) -> float:
+    try:
+        return os.stat(verdict.file.real_path).st_mtime
+    except OSError:
+        return 0
+
+
+def _never(catalog: Catalog) -> _Found:
+    for verdict in catalog.winners.values():
+        if verdict.state == "blocked":
+            yield from (("never", verdict, lack.reason) for lack in verdict.lacks if lack.kind == "os")
+
+
+def _costly(verdicts: list[Verdict]) -> Iterator[Advice]:
+    for verdict in sorted(verdicts, key=lambda each: -len(each.description))[:_COSTLIEST]:
+        size = len(verdict.description)
+        if (saves := size - len(shorten(verdict.description, SHORT_DESCRIPTION))) >= _WORTH_SHORTENING:
+            command = command_line("describe", [verdict.name], "--shorten")
+            yield Advice("costly", verdict.name, f"its description has {size:,} characters", command, saves)

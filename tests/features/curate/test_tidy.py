@@ -1,0 +1,49 @@
+import os
+import subprocess
+import time
+
+from scratch import COMMAND, gate
+
+from openskilld.base.places import Places
+from openskilld.features.usage.record import DAY, Tally, append, usage_file
+
+
+def used(name, days_ago):
+    append(usage_file(Places.of_user()), Tally(name, "", int(time.time() - days_ago * DAY)))
+
+
+def kinds(user):
+    return {each["name"]: each["kind"] for each in user.json("tidy")["advice"]}
+
+
+def test_unused_skills_are_shown_only_after_30_days_of_counting(user):
+    for name in ("daily", "once", "never", "pinned"):
+        os.utime(user.skill(name, f"{name}."), (0, 0))
+    user.skill("new", "Fresh.")
+    user.configure("skills: {pinned: {pin: true}}")
+    used("daily", 29)
+    assert kinds(user) == {}
+    os.unlink(usage_file(Places.of_user()))
+    used("once", 31)
+    used("daily", 1)
+    assert kinds(user) == {"once": "unused", "never": "unused", "new": "unused_but_new"}
+
+
+def test_the_commands_save_what_they_promise_and_tidy_itself_changes_nothing(user):
+    for name in ("pdf", "pdf-copy", "pdf-old"):
+        user.skill(name, "Fill in PDF forms.")
+    used("pdf-old", 0)
+    user.skill("wordy", "Plans trips. " + "It knows about many trains. " * 30 + "Use when the user travels.")
+    user.skill("mac", "Drive Apple Notes.", extra=gate(os=["win32"]))
+    user.skill("fixable", "Needs a tool.", extra=gate(requires={"bins": ["nope"]}))
+    assert kinds(user) == {"pdf": "copy", "pdf-copy": "copy", "wordy": "costly", "mac": "never"}
+    assert not user.config_file.exists()
+
+    before, rows = user.json("list")["used"], [line.split("\t") for line in user.run("tidy").stdout.splitlines()]
+    (user.bin / "openskilld").symlink_to(COMMAND)
+    subprocess.run(["sh", "-ec", "\n".join(row[4] for row in rows)], env=user.env, cwd=user.workspace, check=True)
+    assert before - user.json("list")["used"] == sum(int(row[2]) for row in rows)
+    assert user.json("why", "wordy")["description"].endswith("Use when the user travels.")
+    assert kinds(user) == {}
+    user.run("describe", "wordy", "--clear")
+    assert kinds(user) == {"wordy": "costly"}
