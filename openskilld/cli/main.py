@@ -13,6 +13,7 @@ GROUPS = {
     "See your skills": {
         "list": "show skills and their states",
         "why": "explain one skill's state, and the fix",
+        "tidy": "find unused, duplicate and costly skills",
         "search": "rank skills by a message",
     },
     "Choose among them": {
@@ -21,12 +22,14 @@ GROUPS = {
         "pin": "list skills first, and in full",
         "unpin": "undo `pin`",
         "prefer": "choose which folder wins a name",
+        "describe": "replace or shorten a skill's description",
         "profile": "list profiles, or set this repository's default",
         "secret": "store a skill's key outside the config",
     },
     "Get skills": {
         "add": "add a git repository's skills",
         "update": "fetch git sources again",
+        "import": "take over OpenClaw's skill settings",
         "remove": "remove a git source",
     },
     "Stay safe": {
@@ -88,15 +91,16 @@ def main(argv: list[str] | None = None) -> int:
     # Skills are UTF-8 whatever the locale says.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    if command not in COMMANDS:
+    if command and command not in COMMANDS:
         return _without_command(command)
     if command not in _LONG_LIVED:
         # Loading a library makes many objects and no cycles; collecting would take a fifth of the time.
         gc.set_threshold(1_000_000)
     args = argparse.Namespace()
     try:
-        parser_for(command).parse_args(rest, args)
-        code: int = args.run(args)
+        if command:
+            parser_for(command).parse_args(rest, args)
+        code: int = args.run(args) if command else importlib.import_module("openskilld.cli.overview").show_overview()
         sys.stdout.flush()
     except OpenskilldError as error:
         if getattr(args, "json", False):
@@ -129,12 +133,11 @@ def _without_command(word: str) -> int:
     if word in ("--version", "-V"):
         print(f"openskilld {__version__}")
         return 0
-    if word not in ("", "-h", "--help", "help"):
+    if word not in ("-h", "--help", "help"):
         return _fail(f"There is no command {word!r}.{nearest(word, COMMANDS)} See `openskilld --help`.", 2)
     lines = "".join(
         f"{job}:\n" + "".join(f"  {name:<12}{summary}\n" for name, summary in group.items()) + "\n"
         for job, group in GROUPS.items()
     )
-    usage = f"usage: openskilld COMMAND [OPTIONS]\n\n{lines}Run `openskilld COMMAND --help` for its options."
-    print(usage, file=sys.stdout if word else sys.stderr)
-    return 0 if word else 2
+    print(f"usage: openskilld COMMAND [OPTIONS]\n\n{lines}Run `openskilld COMMAND --help` for its options.")
+    return 0
