@@ -4,10 +4,13 @@ import asyncio
 import contextlib
 import os
 import socket
+import time
 
 from openskilld.base.errors import OpenskilldError
 
 _FIRST_DESCRIPTOR = 3
+_BUSY_SHARE = 0.2  # of one processor
+_LONGEST_WORK = 600  # seconds, as for the first reading of a very large library
 
 
 class Systemd:
@@ -30,11 +33,30 @@ class Systemd:
             with contextlib.suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
                 sender.sendto(state.encode(), socket.MSG_DONTWAIT, self._address)
 
-    def keep_pinging(self) -> None:
-        """Pings come from the event loop, so they stop when requests would no longer be read."""
-        if self._watchdog_seconds:
-            self.notify("WATCHDOG=1")
-            asyncio.get_running_loop().call_later(self._watchdog_seconds / 3, self.keep_pinging)
+    async def keep_pinging(self, path: str) -> None:
+        """Each ping stands for a request that was answered on our own socket, or that is still being worked on."""
+        if not (pause := self._watchdog_seconds / 4):
+            return
+        while True:
+            request, began, used = asyncio.create_task(_is_answered(path)), time.monotonic(), time.process_time()
+            while not (await asyncio.wait([request], timeout=pause))[0]:
+                before, used = used, time.process_time()
+                if used - before > _BUSY_SHARE * pause and time.monotonic() - began < _LONGEST_WORK:
+                    self.notify("WATCHDOG=1")
+            if request.result():
+                self.notify("WATCHDOG=1")
+            await asyncio.sleep(pause)
+
+
+async def _is_answered(path: str) -> bool:
+    """An error counts too, such as a broken config's: a restart would not mend it."""
+    try:
+        reader, writer = await asyncio.open_unix_connection(path)
+        with contextlib.closing(writer):
+            writer.write(b"GET /v1/status HTTP/1.0\r\n\r\n")
+            return (await reader.read()).startswith(b"HTTP/")
+    except OSError:
+        return False
 
 
 def _inherited(descriptors: str) -> socket.socket:

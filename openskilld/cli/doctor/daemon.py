@@ -10,7 +10,7 @@ from openskilld.base.places import Places
 from openskilld.base.text import counted
 from openskilld.cli.doctor.check import Check
 from openskilld.client.wire import Unreachable
-from openskilld.daemon.service.probe import daemon_status
+from openskilld.daemon.service.probe import daemon_status, running_daemons
 from openskilld.daemon.service.systemctl import Units
 from openskilld.daemon.service.units import exec_start
 
@@ -27,8 +27,10 @@ def check_daemon(places: Places) -> Iterator[Check]:
         yield Check("socket", "error", f"the daemon answers with an error: {error.message}")
     else:
         yield _socket(status, places)
-    yield _service(bool(status and status["service"]))
+    yield _rivals() or _service(bool(status and status["service"]))
     if status:
+        for path in status["stalled"]:
+            yield Check("mounts", "warning", f"{path} is not responding", "check its mount, disk or network")
         yield from _watches(status["watching"])
 
 
@@ -48,7 +50,21 @@ def _socket(status: Status, places: Places) -> Check:
     ):
         if theirs != ours:
             return Check("socket", "error", f"the daemon's {what} is {theirs}, but this shell's is {ours}", _RESTART)
-    return Check("socket", "ok", f"process {status['pid']} answers on {status['socket']}")
+    how = ", started by an agent's hook," if status.get("on_demand") else ""
+    return Check("socket", "ok", f"process {status['pid']}{how} answers on {status['socket']}")
+
+
+def _rivals() -> Check | None:
+    """Two daemons would both install, and clients would reach now one and now the other."""
+    user, system = Units.of_user(), Units.of_system()
+    both = all(units.installed or units.links for units in (user, system))
+    fix = f"run `{user.removal}`, or `{system.removal}`" if both else "stop one of them"
+    if len(daemons := running_daemons()) > 1:
+        found = " and ".join(f"process {each['pid']} on {each['socket']}" for each in daemons)
+        return Check("service", "error", f"two daemons are running: {found}", fix)
+    if both:
+        return Check("service", "error", f"{user.service} and {system.service} would run two daemons", fix)
+    return None
 
 
 def _service(answers: bool) -> Check:

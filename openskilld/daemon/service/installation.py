@@ -2,8 +2,8 @@
 
 import contextlib
 import os
-import shlex
 from collections.abc import Iterator
+from pathlib import Path
 
 from openskilld.api.routes.status import Status
 from openskilld.base.errors import OpenskilldError
@@ -11,9 +11,10 @@ from openskilld.base.executable import own_command
 from openskilld.base.files import write_atomically
 from openskilld.base.places import Places
 from openskilld.client.address import chosen_socket, signpost
+from openskilld.client.on_demand import dismiss
 from openskilld.client.wire import Unreachable
 from openskilld.daemon.service.account import as_invoked, leave_root
-from openskilld.daemon.service.probe import daemon_status
+from openskilld.daemon.service.probe import daemon_status, running_daemons
 from openskilld.daemon.service.recording import capture, record
 from openskilld.daemon.service.systemctl import Units
 from openskilld.daemon.service.units import service_unit, socket_unit
@@ -40,6 +41,7 @@ def install(system: bool, folder: str | None) -> Iterator[str]:
         _adopt_settings(shell_variables)
     places = Places.of_user()
     load_config(places)
+    dismiss()
     _refuse_a_rival(units)
     settings = {"HOME": places.home} | {name: os.environ[name] for name in _SETTINGS if os.environ.get(name)}
     if "OPENSKILLD_CONFIG" in settings:
@@ -48,18 +50,19 @@ def install(system: bool, folder: str | None) -> Iterator[str]:
         units.socket: socket_unit(units.template, chosen_socket()),
         units.service: service_unit(units.template, own_command(), settings),
     }
-    for unit, text in texts.items():
-        with as_invoked():
-            os.makedirs(units.folder, exist_ok=True)
-            write_atomically(units.path(unit), text.encode(), 0o644)
-        yield f"Wrote {units.path(unit)}"
-    if notice:
-        yield notice
-    yield record(places, login)
-    _start(units)
-    yield f"{units.service} is running and answers on {_status_of(units)['socket']}"
-    if not system:
-        yield "It runs while you are logged in. To start it at boot, run `loginctl enable-linger`."
+    with _undone_on_failure(units, login_record(places).path):
+        for unit, text in texts.items():
+            with as_invoked():
+                os.makedirs(units.folder, exist_ok=True)
+                write_atomically(units.path(unit), text.encode(), 0o644)
+        recorded = record(places, login)
+        _start(units)
+        status = _status_of(units)
+    yield from (f"Wrote {units.path(unit)}" for unit in texts)
+    yield from filter(None, (notice, recorded))
+    yield f"{units.service} is running and answers on {status['socket']}"
+    if not units.starts_at_boot:
+        yield "It runs while you are logged in. To start it at boot, run `sudo loginctl enable-linger $USER`."
 
 
 def uninstall(system: bool, folder: str | None) -> Iterator[str]:
@@ -67,17 +70,20 @@ def uninstall(system: bool, folder: str | None) -> Iterator[str]:
     system = system or (not folder and not Units.of_user().installed and Units.of_system().installed)
     units = _units(system, folder, "uninstall", under_sudo)
     if not units.installed:
+        for packaged in (Units.of_user(), Units.of_system()):
+            if packaged.links:
+                message = f"{packaged.service} was not put there by `service install`. Run `{packaged.removal}`."
+                raise OpenskilldError("not_ours", message, 409)
         yield f"No service is installed in {units.folder}"
         return
-    with as_invoked():
-        try:
+    try:
+        with as_invoked():
             units.systemctl("disable", "--now", units.socket, units.service)
-        except OpenskilldError:
-            if _is_active(units):
-                raise
-        removed = [path for path in map(units.path, (units.socket, units.service)) if _remove(path)]
-        with contextlib.suppress(OpenskilldError):
-            units.systemctl("daemon-reload")
+    except OpenskilldError as error:
+        if _is_active(units):
+            message = f"{error.message} The daemon still runs, so nothing was removed. Try from a login of your own."
+            raise OpenskilldError("not_stopped", message, 500) from None
+    removed = _remove_units(units)
     if under_sudo:
         _adopt_settings(capture()[1])
     if not os.path.exists(signpost()):
@@ -89,7 +95,7 @@ def uninstall(system: bool, folder: str | None) -> Iterator[str]:
 
 def _units(system: bool, folder: str | None, action: str, under_sudo: bool) -> Units:
     if system and not under_sudo and os.geteuid() != 0:
-        command = shlex.join(["sudo", *own_command(), "service", action, "--system"])
+        command = Units.of_system().own_command(action)
         raise OpenskilldError("needs_root", f"A system service needs root. Run `{command}`.", 403)
     if under_sudo and not system:
         raise OpenskilldError("under_sudo", "A user service needs no root. Leave out sudo, or add --system.", 403)
@@ -103,16 +109,59 @@ def _adopt_settings(shell_variables: dict[str, str]) -> None:
 
 def _refuse_a_rival(units: Units) -> None:
     other = Units.of_user() if units.system else Units.of_system()
-    if other.installed:
-        message = f"{other.service} is already installed. Run `{other.own_command('uninstall')}` first."
+    if other.installed or other.links:
+        state = "installed" if other.installed else "enabled"
+        message = f"{other.service} is already {state}, and would run beside this one. Run `{other.removal}` first."
         raise OpenskilldError("already_installed", message, 409)
+    for status in running_daemons():
+        if not status["service"]:
+            message = f"A daemon started by hand is listening on {status['socket']}. Run `kill {status['pid']}` first."
+            raise OpenskilldError("already_running", message, 409)
+        if not units.installed and not units.links:
+            which = f"`systemctl status {status['pid']}` names it"
+            message = f"A service already listens on {status['socket']}. Stop it and its socket unit first; {which}."
+            raise OpenskilldError("already_running", message, 409)
+
+
+@contextlib.contextmanager
+def _undone_on_failure(units: Units, login_path: str) -> Iterator[None]:
+    """Puts back what was there before, which may be an earlier installation."""
+    both = (units.socket, units.service)
+    with as_invoked():
+        earlier = {path: Path(path).read_bytes() for path in map(units.path, both) if os.path.isfile(path)}
+    login, enabled = Path(login_path).read_bytes() if os.path.isfile(login_path) else None, bool(units.links)
     try:
-        status = daemon_status()
-    except (Unreachable, OpenskilldError):
-        return
-    if not status["service"]:
-        message = f"A daemon started by hand is listening on {status['socket']}. Run `kill {status['pid']}` first."
-        raise OpenskilldError("already_running", message, 409)
+        yield
+    except BaseException as error:
+        with as_invoked(), contextlib.suppress(OpenskilldError):
+            units.systemctl("disable", "--now", *both)
+        _remove_units(units)
+        if login is None:
+            _remove(login_path)
+        else:
+            write_atomically(login_path, login)
+        with as_invoked(), contextlib.suppress(OpenskilldError):
+            for path, content in earlier.items():
+                write_atomically(path, content, 0o644)
+            if enabled:
+                units.systemctl("daemon-reload")
+                units.systemctl("enable", "--now", *both)
+        if isinstance(error, OpenskilldError):
+            outcome = "The earlier installation was put back." if earlier else "Nothing was installed."
+            raise OpenskilldError(error.code, f"{error.message} {outcome}", error.status) from None
+        raise
+
+
+def _remove_units(units: Units) -> list[str]:
+    with as_invoked():
+        for link in units.links:  # systemctl has left them if it could not reach its manager
+            if link.startswith(units.folder):
+                os.unlink(link)
+        removed = [path for path in map(units.path, (units.socket, units.service)) if _remove(path)]
+        with contextlib.suppress(OpenskilldError):
+            units.systemctl("daemon-reload")
+            units.systemctl("reset-failed", units.socket, units.service)
+    return removed
 
 
 def _start(units: Units) -> None:
@@ -123,7 +172,7 @@ def _start(units: Units) -> None:
         except OpenskilldError as error:
             others = "run `openskilld serve` under another supervisor"
             others = others if units.system else f"use `{Units.of_system().own_command('install')}`, or {others}"
-            message = f"{error.message} The units are written but not started. Where systemd is not at hand, {others}."
+            message = f"{error.message} Where systemd is not at hand, {others}."
             raise OpenskilldError("no_systemd", message, 500) from None
         try:
             units.systemctl("stop", *both)  # an earlier installation may be running
@@ -146,7 +195,7 @@ def _is_active(units: Units) -> bool:
     try:
         return units.state() == "active"
     except OpenskilldError:
-        return False  # with no manager to ask, nothing is running
+        return any(status["service"] for status in running_daemons())  # a manager may run out of our reach
 
 
 def _remove(path: str) -> bool:

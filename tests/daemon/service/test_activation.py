@@ -17,7 +17,6 @@ def activated(user):
     """The process, which waits for a first client, and a function that waits for a notice from it."""
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as notices, user.log.open("w") as log:
         notices.bind(f"{user.socket}.notify")
-        notices.settimeout(30)
         env = {name: value for name, value in user.env.items() if name != "OPENSKILLD_SOCKET"} | {
             "NOTIFY_SOCKET": notices.getsockname(),
             "WATCHDOG_USEC": "900000",
@@ -26,7 +25,12 @@ def activated(user):
         command = ["systemd-socket-activate", "-l", user.socket, *(f"-E{name}" for name in env), COMMAND, "serve"]
         with subprocess.Popen(command, env=env, stderr=log) as daemon:
             wait_for(lambda: "Listening on" in user.log.read_text())
-            yield daemon, lambda state: wait_for(lambda: state in notices.recv(1000).decode().split("\n"))
+
+            def notice(state, seconds=30):
+                notices.settimeout(seconds)
+                wait_for(lambda: state in notices.recv(1000).decode().split("\n"))
+
+            yield daemon, notice
             daemon.kill()
 
 
@@ -45,6 +49,24 @@ def test_ready_watchdog_reload_and_stop(user, activated):
     assert daemon.wait(30) == 0
     assert os.path.exists(user.socket)  # it is systemd's
     assert user.log.read_text().splitlines()[-3:] == [f"<6>Listening on {user.socket}", "<6>Reloading", "<6>Stopping"]
+
+
+WEDGE = """
+import os, threading
+from openskilld.engine.engine import Engine
+Engine.catalog = lambda *_, **__: (open(os.path.expanduser("~/wedged"), "w"), threading.Event().wait())
+"""
+
+
+def test_pings_stop_when_requests_are_no_longer_answered(user, activated):
+    _, notice = activated
+    user.http("/v1/status")
+    notice("WATCHDOG=1")
+    write(user.config_file.parent / "plugins/wedge.py", WEDGE)
+    wait_for((user.home / "wedged").exists)
+    with pytest.raises(TimeoutError):
+        for _ in range(30):  # those that were already on their way
+            notice("WATCHDOG=1", seconds=2)
 
 
 def test_systemds_variables_and_socket_reach_no_child(user, activated):

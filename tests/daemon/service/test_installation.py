@@ -1,12 +1,11 @@
 """`service install` against a stand-in for systemctl. No real unit folder or manager is touched."""
 
-import json
 import os
 import stat
 import subprocess
 
 import pytest
-from scratch import COMMAND, gate, write
+from scratch import COMMAND, PROJECT, gate, write
 
 
 def test_install_gives_a_service_with_the_users_settings_and_login_and_uninstall_undoes_it(user, manager):
@@ -70,13 +69,57 @@ def test_a_broken_config_or_a_daemon_started_by_hand_stops_the_install(user, man
     assert not (user.home / ".config/systemd").exists()
 
 
-def test_with_no_manager_the_units_are_written_and_the_cause_is_told(user):
+def left_behind(user):
+    return [path.name for path in user.home.rglob("*") if path.name.startswith(("openskilld.s", "login.json"))]
+
+
+def test_a_failed_install_leaves_nothing_and_its_advice_names_a_command_that_sudo_finds(user):
     user.tool("systemctl", "echo 'Failed to connect to bus: No medium found' >&2; exit 1")
-    assert "No medium found. The units are written but not started" in user.run("service", "install", code=1).stderr
-    assert json.loads((user.home / ".local/share/openskilld/login.json").read_text())["version"] == 1
-    assert user.run("service", "uninstall").stdout.count("Removed") == 3
+    error = user.run("service", "install", code=1).stderr
+    assert all(part in error for part in ("No medium found", f"`sudo {COMMAND} service install --system`", "Nothing"))
+    assert left_behind(user) == []
 
 
 def test_a_service_that_does_not_answer_is_a_failure(user):
     user.tool("systemctl")
     assert "journalctl --user -u openskilld.service" in user.run("service", "install", code=1).stderr
+    assert left_behind(user) == []
+
+
+def test_a_failed_second_install_puts_the_first_back(user, manager):
+    user.run("service", "install")
+    files = [*(user.home / ".config/systemd/user").iterdir(), user.home / ".local/share/openskilld/login.json"]
+    before = [file.read_bytes() for file in files]
+    user.tool("systemctl", "exit 1")
+    assert "put back" in user.run("service", "install", code=1, env={"XDG_CACHE_HOME": "/other"}).stderr
+    assert [file.read_bytes() for file in files] == before
+
+
+def test_uninstall_with_no_way_to_the_manager_fails_while_the_daemon_runs(user, manager):
+    user.run("service", "install")
+    working = (user.bin / "systemctl").rename(user.bin / "working")
+    user.tool("systemctl", "echo 'Failed to connect to bus: No medium found' >&2; exit 1")
+    assert "still runs, so nothing was removed" in user.run("service", "uninstall", code=1).stderr
+    subprocess.run([working, "stop", "openskilld.service"], check=True)
+    assert user.run("service", "uninstall").stdout.count("Removed") == 3
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_units_that_a_package_enabled_stop_an_install_of_the_other_kind(user, manager):
+    link = user.home / ".config/systemd/user/sockets.target.wants/openskilld.socket"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(PROJECT / "systemd/openskilld.socket")
+    for command in (["install", "--system", "--unit-dir", user.folder / "units"], ["uninstall"]):
+        assert "systemctl --user disable --now openskilld.socket" in user.run("service", *command, code=1).stderr
+
+
+def test_doctor_sees_two_daemons(user):
+    first = user.serve()
+    user.env["XDG_RUNTIME_DIR"] = os.path.dirname(user.socket)
+    signpost = user.home / ".local/state/openskilld/socket"
+    signpost.parent.mkdir(parents=True, exist_ok=True)
+    signpost.symlink_to(user.socket)
+    user.socket = f"{user.env['XDG_RUNTIME_DIR']}/openskilld.sock"
+    second = user.serve(env={"OPENSKILLD_SOCKET": user.socket})
+    report = user.run("doctor", code=1, env={"OPENSKILLD_SOCKET": ""}).stdout
+    assert all(part in report for part in ("two daemons", str(first.pid), str(second.pid)))
