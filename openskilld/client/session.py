@@ -6,7 +6,7 @@ import _thread
 import json
 import os
 
-from openskilld.client.wire import TIMEOUT, Connection, Unreachable, refusal
+from openskilld.client.wire import OTHER_SETUP, TIMEOUT, Connection, Unreachable, refusal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Session:
         self.unreachable: Unreachable | None = None
         self._socket_path = socket_path
         self._timeout = timeout
+        self._tried_retiring = False
         self._idle: list[Connection] = []  # one for each request at a time, so that none waits for another
         self._app: App | None = None
         self._lock = _thread.allocate_lock()
@@ -60,6 +61,12 @@ class Session:
             status, body = connection.ask(path, keys)
         except Unreachable as error:
             self.unreachable = error
+            if error.status == OTHER_SETUP and not self._tried_retiring:
+                from openskilld.client.outdated import retire_outdated
+
+                self._tried_retiring = True
+                if retire_outdated(self._socket_path):
+                    return self._from_daemon(path, keys)
             # A kept connection may only have outlived its daemon.
             return self._from_daemon(path, keys) if kept else None
         self._idle.append(connection)

@@ -23,17 +23,18 @@ _OVERLOADED = 503
 class Unreachable(Exception):
     """No daemon answered. `surprising` is false when there simply is none, or a sandbox forbids sockets."""
 
-    def __init__(self, cause: str, *, surprising: bool = False, denied: bool = False) -> None:
+    def __init__(self, cause: str, *, surprising: bool = False, denied: bool = False, status: int = 0) -> None:
         super().__init__(cause)
         self.surprising = surprising
         self.denied = denied
+        self.status = status  # where a daemon refused us
 
 
 def refusal(status: int, body: bytes) -> Unreachable | OpenskilldError:
     """What an error reply means. `Unreachable` is for a daemon that cannot serve us, whatever we ask."""
     error = json.loads(body)["error"]
     if status in (OTHER_SETUP, _OVERLOADED):
-        return Unreachable(error["message"], surprising=True)
+        return Unreachable(error["message"], surprising=True, status=status)
     return OpenskilldError(**error, status=status)
 
 
@@ -54,10 +55,14 @@ def percent_encoded(text: str) -> str:
 class Connection:
     """One kept connection. It is not for two threads at once."""
 
-    def __init__(self, socket_path: str | None = None, timeout: float | None = TIMEOUT) -> None:
+    def __init__(
+        self, socket_path: str | None = None, timeout: float | None = TIMEOUT, *, any_setup: bool = False
+    ) -> None:
         chosen = socket_path or chosen_socket()
-        self._headers = f"Host: localhost\r\nAccept: application/json\r\nOpenskilld-Version: {__version__}\r\n"
-        if not chosen:
+        self._headers = "Host: localhost\r\nAccept: application/json\r\n"
+        if not any_setup:
+            self._headers += f"Openskilld-Version: {__version__}\r\n"
+        if not chosen and not any_setup:
             self._headers += f"Openskilld-Home: {percent_encoded(os.path.abspath(os.path.expanduser('~')))}\r\n"
             if config := os.environ.get("OPENSKILLD_CONFIG"):
                 self._headers += f"Openskilld-Config: {percent_encoded(os.path.abspath(config))}\r\n"

@@ -24,6 +24,7 @@ from openskilld.api.routes.status import DaemonStatus
 from openskilld.base.errors import OpenskilldError
 from openskilld.daemon.changes import PluginChanges
 from openskilld.daemon.connections import MAX_CONNECTIONS, Connections
+from openskilld.daemon.jobs import upgrade
 from openskilld.daemon.jobs.git import CHECK_SECONDS, Fetcher
 from openskilld.daemon.jobs.install import Installs
 from openskilld.daemon.jobs.on_demand import LOOK_SECONDS, Stay
@@ -64,6 +65,7 @@ class Daemon:
         self._on_stop: list[Callable[[], None]] = []
         self._stop = asyncio.Event()
         self._problems: tuple[str, ...] = ()
+        self._upgrade = upgrade.Upgrade(partial(signal.raise_signal, signal.SIGTERM))
 
     def run(self) -> None:
         start_logging()
@@ -72,6 +74,8 @@ class Daemon:
         _tune_process()
         with listening(self._systemd.listener) as listener:
             asyncio.run(self._serve(listener))
+        if self._upgrade.is_due:
+            upgrade.restart(is_service=self._systemd.listener is not None)
 
     async def _serve(self, listener: socket.socket) -> None:
         loop, path = asyncio.get_running_loop(), os.fsdecode(listener.getsockname())
@@ -88,12 +92,13 @@ class Daemon:
         await web.SockSite(runner, listener, backlog=BACKLOG).start()
         log.info("Listening on %s", path)
         self._systemd.notify(f"READY=1\nSTATUS=Listening on {path}")
-        self._systemd.keep_pinging()
+        pinging = asyncio.create_task(self._systemd.keep_pinging(path))
         if await self._config_is_usable():
             self._start_background(path)
             await self._stop.wait()
         log.info("Stopping")
         self._systemd.notify("STOPPING=1")
+        pinging.cancel()
         streams.close()
         connections.drop_unfinished()
         await runner.cleanup()
@@ -137,9 +142,10 @@ class Daemon:
     def _start_background(self, path: str) -> None:
         engine, reloader, every = self.engine, self.reloader, self.scheduler.add_job
         reloader.listeners.append(PluginChanges(engine, reloader))
-        reloader.listeners.append(lambda: self._log_problems(engine.settings.get(reloader.since).problems))
+        reloader.listeners.append(lambda: self._log_problems(engine.current_settings(reloader.since).problems))
         every(reloader.glance, "interval", seconds=GLANCE_SECONDS)
         every(reloader.rescan, "interval", seconds=RESCAN_SECONDS)
+        every(self._upgrade.look, "interval", seconds=upgrade.LOOK_SECONDS)
         every(engine.evict_idle, "interval", [IDLE_SECONDS], seconds=60)
         if not self._systemd.listener:
             every(_stop_if_unreachable, "interval", [path, identity(path)], seconds=10)
