@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 
 from openskilld.base.places import Places
+from openskilld.pipeline.known_tools import table_recipes
 from openskilld.pipeline.machine import Machine
 from openskilld.settings.config import SkillConfig
 from openskilld.skill.model import Skill
@@ -21,7 +22,9 @@ def shell_folder(places: Places) -> str:
 
 
 def recipes_of(skill: Skill, own: SkillConfig) -> list[Recipe]:
-    return read_recipes(own.install, from_config=True) + read_recipes(skill.needs.recipes)
+    """The config's, the skill's own, and those from our table."""
+    given = read_recipes(own.install, from_config=True) + read_recipes(skill.needs.recipes)
+    return given + table_recipes((*skill.needs.bins, *skill.needs.any_bins), given)
 
 
 def recipes_for(binary: str, recipes: Sequence[Recipe]) -> list[Recipe]:

@@ -28,18 +28,18 @@ _PACKAGE_KEYS = ("formula", "cask", "module", "crate", "package", "packages", "p
 _TEXT_KEYS = ("command", "commands", "cmd", "run", "script", "instructions")
 _REMARKS = ("id", "label", "name", "description", "note", "notes")
 _READ_KEYS = frozenset((*_KIND_KEYS, *_PACKAGE_KEYS, *_REMARKS, "bins", "bin", "os"))
-_BESIDE_A_SHORT_FORM = (
-    "bins",
-    "bin",
-    "os",
-    "arch",
-    "version",
-    "build",
-    "sha256",
-    "extract",
-    "tap",
-    "channel",
-    "global",
+# In `{pip: x, from: y}` these belong to the recipe, where any other key is a second recipe.
+_BESIDE_A_SHORT_FORM = words(
+    """bins bin os arch version build sha256 extract tap channel channels global from git github source src repo
+    repository registry index index_url index-url indexurl extra_index_url extra-index-url path branch tag rev ref
+    commit features extras with args flags options env"""
+)
+# These change nothing about what is installed.
+_IDLE_KEYS = frozenset(
+    words(
+        """arch build global targetdir stripcomponents archive homepage docs documentation license optional required
+        recommended default priority comment title summary help hint size verify check test emoji"""
+    )
 )
 _BINARY = re.compile(r"\w[\w.+@-]{0,99}", re.ASCII)
 
@@ -66,6 +66,14 @@ class Recipe(Struct, frozen=True):
         what = self.packages or [self.options[key] for key in ("url", *_TEXT_KEYS) if key in self.options]
         return without_credentials(prose(" ".join((self.kind, *what))))[:300]
 
+    def unhonoured(self, honoured: Iterable[str]) -> list[str]:
+        """Its keys that could change what is meant, and are not among `honoured`."""
+        return [
+            key
+            for key, value in self.options.items()
+            if value and key not in honoured and key not in _IDLE_KEYS and not _says_no_more(key, value, self)
+        ]
+
     def may_provide(self, binary: str) -> bool:
         return binary in self.bins if self.bins else bool(_BINARY.fullmatch(binary))
 
@@ -88,6 +96,8 @@ def _long_forms(value: Value) -> Iterator[dict[str, Value]]:
         return
     fields = {key.lower(): item for key, item in value.items()}
     shared = {key: fields[key] for key in _BESIDE_A_SHORT_FORM if key in fields}
+    if "python" in fields and any(normal_kind(key) == "python" for key in fields.keys() - {"python"}):
+        shared["python"] = fields["python"]  # the version to run it on
     short = {kind: item for kind, item in fields.items() if kind not in _READ_KEYS and kind not in shared}
     if not short or not fields.keys().isdisjoint((*_KIND_KEYS, *_PACKAGE_KEYS)):
         yield fields
@@ -123,8 +133,15 @@ def _recipe(fields: dict[str, Value], from_config: bool) -> Recipe:
     elif fields.get("bins") == []:
         problem = "it provides no binary, and libraries are not installed"
     key = hashlib.sha256(ascii((kind, packages, sorted(bins), options)).encode()).hexdigest()[:32]
-    systems = tuple(normal_os(name) for name in words(prose(fields.get("os"))) if name not in ("all", "any", "*"))
+    where = prose(_first(fields, ("os", "platforms", "platform")))
+    systems = tuple(normal_os(name) for name in words(where) if name not in ("all", "any", "*"))
     return Recipe(kind, packages, bins, systems, options, problem, not flag(options.get("build")), from_config, key)
+
+
+def _says_no_more(key: str, value: str, recipe: Recipe) -> bool:
+    if key in _TEXT_KEYS:  # the same install, written out for people
+        return not re.search(r"://|git\+|github:|\s--(from|git|registry|(extra-)?index)", value)
+    return key in ("platform", "platforms") or (key, value) in (("version", "latest"), ("source", recipe.kind))
 
 
 def _first(fields: Mapping[str, Value], keys: Iterable[str]) -> Value:

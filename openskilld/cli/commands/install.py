@@ -1,7 +1,8 @@
 import argparse
+import sys
 
 from openskilld.api.app import App
-from openskilld.base.text import counted
+from openskilld.base.text import counted, some_of
 from openskilld.cli.approval import confirm, show_progress
 from openskilld.cli.output import notify, safe
 from openskilld.cli.reading import workspace_argument
@@ -10,23 +11,24 @@ from openskilld.engine.catalog import Catalog
 from openskilld.features.install.explain import explain_install, install_command, next_move
 from openskilld.features.install.operations import Installation
 from openskilld.features.install.perform import Attempt
-from openskilld.features.install.plan import InstallNeed
 from openskilld.features.install.record import log_path
+from openskilld.features.install.space import size_text
 from openskilld.features.install.step import Step
 from openskilld.features.install.store import is_claimed
 from openskilld.pipeline.verdict import Verdict
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("names", metavar="NAME", nargs="*", help="default: every skill that lacks a binary")
+    parser.add_argument("names", metavar="NAME", nargs="*", help="default: every skill that lacks a tool or a library")
     parser.add_argument("--dry-run", action="store_true", help="print the plan and change nothing")
+    parser.add_argument("--upgrade", action="store_true", help="move what is installed to its newest release")
     parser.add_argument("--yes", "-y", action="store_true", help="approve the plan without being asked")
     workspace_argument(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    installation = Installation(App().engine, Caller(args.workspace), args.names, show_progress)
-    _show_plan(installation.attempts, installation.needs, installation.held_states)
+    installation = Installation(App().engine, Caller(args.workspace), args.names, show_progress, args.upgrade)
+    print("\n".join(map(safe, [_summary(installation, args.upgrade), *_details(installation)])), flush=True)
     if args.dry_run:
         for verdict in installation.named:
             if all(need.verdict is not verdict for need in installation.needs):
@@ -35,12 +37,32 @@ def run(args: argparse.Namespace) -> int:
     if installation.needs_approval and not args.yes:
         confirm(f"Run {counted(len(installation.attempts), 'install')}?")
     succeeded, verdicts = installation.run(_run)
+    if not args.yes and sys.stdin.isatty() and installation.found_more():
+        return run(args)  # which shows the unrestricted commands, and asks
     complete = [_report(installation.catalog, verdict) for verdict in verdicts]
-    return 0 if succeeded and (all(complete) or not args.names) else 1
+    return 0 if succeeded and (all(complete) or not args.names or args.upgrade) else 1
 
 
-def _show_plan(attempts: list[Attempt], needs: list[InstallNeed], held: tuple[str, ...]) -> None:
-    lines = []
+def _summary(installation: Installation, upgrade: bool) -> str:
+    attempts, noun = installation.attempts, "upgrade" if upgrade else "install"
+    summary = f"Nothing to {noun}."
+    if attempts:
+        skills = {step.verdict.name for attempt in attempts for step in attempt.steps}
+        inert = sum(attempt.steps[0].inert for attempt in attempts)
+        root = sum(attempt.steps[0].installer.needs_root for attempt in attempts)
+        kinds = {"inert": inert, "may run a package's own code": len(attempts) - inert - root, "as root": root}
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
+        summary = f"{counted(len(attempts), noun)} for {counted(len(skills), 'skill')}: {counts}."
+    held = [need for need in installation.needs if any(s.state in installation.held_states for s in need.steps)]
+    unmet = [need for need in installation.needs if need.unmet]
+    for label, needs in (("Held back", held), ("No usable recipe", unmet)):
+        if needs:
+            summary += f" {label}: {some_of([need.verdict.name for need in needs])}."
+    return summary
+
+
+def _details(installation: Installation) -> list[str]:
+    attempts, needs, held, lines = installation.attempts, installation.needs, installation.held_states, []
     for attempt in attempts:
         lines += [_heading(attempt.steps[0], ", ".join(step.verdict.name for step in attempt.steps))]
         lines += [f"  {command}" for command in attempt.show()]
@@ -49,24 +71,32 @@ def _show_plan(attempts: list[Attempt], needs: list[InstallNeed], held: tuple[st
         lines += [f"{name}: {s.recipe} is held, as {s.reason}; {next_move(s)}" for s in need.steps if s.state in held]
         lines += [f"{name}: cannot use {recipe}: {reason}" for recipe, reason in need.unusable.items()]
         lines += [f"{name}: no recipe gives {binary} on this machine" for binary in need.unmet]
-    print("\n".join(map(safe, lines)) or "Nothing to install.", flush=True)
+    return ["", *lines] if lines else []
 
 
 def _heading(step: Step, skills: str) -> str:
     nature = step.recipe.ask or ("inert" if step.inert else step.installer.risk(step.recipe))
+    if step.recipe.from_table:
+        nature += "; from openskilld's table"
+    if step.entry and step.entry.state == "too_large":
+        nature += f"; {size_text(step.entry.size)} or more"
     return f"{skills}: {step.recipe}, for {', '.join(step.wanted) or 'its scripts'} ({nature})"
 
 
 def _run(attempt: Attempt) -> bool:
     places, recipe = attempt.catalog.machine.places, attempt.job.recipe
     notify(f"Waiting for another install of {recipe}" if is_claimed(places, recipe.key) else f"Installing {recipe}")
-    entry = attempt.run()
+    entry, step = attempt.run(), attempt.steps[0]
+    old = step.entry if attempt.job.upgrade else None
     if entry is None or entry.state == "installed":
-        print(safe(f"Installed {recipe} {entry.version if entry else ''}".rstrip()), flush=True)
+        version = entry.version if entry else ""
+        was = "" if old is None else " (no newer release)" if old.version == version else f" (was {old.version})"
+        print(safe(f"Installed {recipe} {version}".rstrip() + was), flush=True)
         return True
-    again = f"To allow that, run `{install_command([attempt.steps[0].verdict.name])}` again."
+    command = install_command([step.verdict.name], upgrade=attempt.job.upgrade)
+    again = f"To allow that, run `{command}` again."
     advice = again if entry.state == "not_inert" else f"The log is {log_path(places, recipe.key)}."
-    notify(f"Could not install {recipe}: {entry.error}. {advice}")
+    notify(f"Could not install {recipe}: {entry.error}. {'The installed build is kept. ' if old else ''}{advice}")
     return False
 
 

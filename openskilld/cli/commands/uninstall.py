@@ -10,6 +10,7 @@ from openskilld.engine.caller import Caller
 from openskilld.features.install.by_hand import installs_of, removal_command, remove
 from openskilld.features.install.explain import install_command
 from openskilld.features.install.installer import InstallFailed
+from openskilld.features.install.upkeep import free_runtimes
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +20,8 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    catalog = App().engine.catalog(Caller(args.workspace))
+    engine = App().engine
+    catalog = engine.catalog(Caller(args.workspace))
     installs = installs_of(catalog, args.name)
     if not installs:
         print(safe(f"Nothing is installed for {catalog.find(args.name).name}."))
@@ -35,5 +37,6 @@ def run(args: argparse.Namespace) -> int:
             raise OpenskilldError("not_removed", f"Could not remove {entry.recipe}: {error}.", 500) from error
         done = "Removed" if entry.state == "installed" else "Stopped trying to install"
         print(safe(f"{done} {entry.recipe} (for {', '.join(entry.skills)})"))
+    free_runtimes(engine)
     print(safe(f"It stays removed until you run `{install_command([args.name])}`."))
     return 0

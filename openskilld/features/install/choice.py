@@ -32,6 +32,9 @@ def installer_for(recipe: Recipe, plugins: Plugins) -> Installer:
         raise Unusable(f"there is no installer for `{recipe.kind[:40]}`; there are {known}")
     try:
         refusal = installer.refusal(recipe)
+        if not refusal and installer.keys is not None and not recipe.library:
+            ignored = ", ".join(f"`{one_line(key)[:40]}`" for key in recipe.unhonoured(installer.keys)[:5])
+            refusal = ignored and f"{installer.name} cannot honour {ignored}, and might install something else"
         # Asked here too, so that a faulty plugin costs one recipe and not every reply.
         for question in (installer.mismatch, installer.is_inert, installer.risk):
             question(recipe)

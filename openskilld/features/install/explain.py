@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.notice import Notice
 from openskilld.base.records import timestamp
-from openskilld.base.text import counted, some_of
+from openskilld.base.text import counted, some_of, without_credentials
 from openskilld.engine.catalog import Catalog
 from openskilld.features.install.plan import InstallNeed, login_machine, need_of, plan, recipes_by_key
 from openskilld.features.install.record import log_path, log_tail, recorded_installs
@@ -84,9 +84,10 @@ def _notice_for(need: InstallNeed, step: Step) -> str:
     return "failed" if step.state == "retrying" else step.state
 
 
-def install_command(names: list[str]) -> str:
+def install_command(names: list[str], upgrade: bool = False) -> str:
     # A skill's name is someone else's text: it must not turn into an option such as `--yes`.
-    return shlex.join(["openskilld", "install", *(["--"] if any(n.startswith("-") for n in names) else []), *names])
+    options = [*(["--upgrade"] if upgrade else []), *(["--"] if any(name.startswith("-") for name in names) else [])]
+    return shlex.join(["openskilld", "install", *options, *names])
 
 
 def explain_install(catalog: Catalog, verdict: Verdict) -> InstallReport:
@@ -153,4 +154,5 @@ def step_report(catalog: Catalog, step: Step) -> StepReport:
 def _installed(catalog: Catalog, verdict: Verdict) -> list[InstalledTool]:
     installs = recorded_installs(catalog).installs
     entries = [installs[key] for key in recipes_by_key(catalog, verdict) if key in installs]
+    entries = [replace(entry, recipe=without_credentials(entry.recipe)) for entry in entries]  # 0.1.0 kept tokens
     return [msgspec.convert(asdict(entry), InstalledTool) for entry in entries if entry.state == "installed"]

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import socket
 import ssl
-from collections.abc import Mapping
+from collections.abc import Coroutine, Mapping
 from typing import BinaryIO
 from urllib.request import proxy_bypass_environment  # type: ignore[attr-defined]
 
@@ -13,21 +13,29 @@ from aiohttp.abc import ResolveResult
 from yarl import URL
 
 from openskilld.features.install import address
-from openskilld.features.install.installer import InstallFailed, NotInert, Runner
+from openskilld.features.install.installer import BuildRunner, InstallFailed, NotInert
 
 MAX_BYTES = 256 * 2**20
 MAX_REDIRECTS = 10
 
 
-def fetch(url: str, path: str, runner: Runner, *, inert: bool) -> str:
+def fetch(url: str, path: str, runner: BuildRunner, *, inert: bool) -> str:
     """Returns the file's SHA-256."""
     with open(path, "w+b") as file:
         try:
-            asyncio.run(_fetch(URL(url), file, runner, inert))
+            asyncio.run(_watched(_fetch(URL(url), file, runner, inert), runner))
         except (aiohttp.ClientError, TimeoutError) as error:
             raise InstallFailed(f"the download failed: {str(error) or 'the server stopped answering'}") from error
         file.seek(0)
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+async def _watched(work: Coroutine[None, None, None], runner: BuildRunner) -> None:
+    """A server that says nothing must not keep a cancelled install alive."""
+    task = asyncio.create_task(work)
+    while not (await asyncio.wait([task], timeout=0.1))[0]:
+        runner.check()
+    task.result()
 
 
 class _OneAnswer(aiohttp.ThreadedResolver):
@@ -44,7 +52,7 @@ class _OneAnswer(aiohttp.ThreadedResolver):
         return self._answers[place]
 
 
-async def _fetch(url: URL, file: BinaryIO, runner: Runner, inert: bool) -> None:
+async def _fetch(url: URL, file: BinaryIO, runner: BuildRunner, inert: bool) -> None:
     resolver, first = _OneAnswer(), url
     async with aiohttp.ClientSession(
         connector=aiohttp.TCPConnector(resolver=resolver, ssl=_certificates(runner.environment)),
@@ -85,13 +93,14 @@ async def _check_address(url: URL, resolver: _OneAnswer, *, inert: bool, proxied
             raise NotInert(f"{url.host} is not a public address")
 
 
-async def _save(response: aiohttp.ClientResponse, file: BinaryIO, runner: Runner) -> None:
+async def _save(response: aiohttp.ClientResponse, file: BinaryIO, runner: BuildRunner) -> None:
     if response.status != 200:
         raise InstallFailed(f"the server answered {response.status} {response.reason}")
     async for chunk in response.content.iter_any():
         runner.check()
-        if max(response.content_length or 0, file.tell() + len(chunk)) > MAX_BYTES:
+        if (size := max(response.content_length or 0, file.tell() + len(chunk))) > MAX_BYTES:
             raise InstallFailed(f"the download is larger than the limit of {MAX_BYTES // 2**20} MB")
+        runner.reserve(size)
         file.write(chunk)
 
 

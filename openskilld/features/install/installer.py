@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from msgspec import Struct
 
+from openskilld.features.install.platforms import other_processor
 from openskilld.skill.recipe import Recipe
 
 if TYPE_CHECKING:
@@ -102,6 +103,7 @@ class Installer:
     program = ""  # must be on the login PATH
     fetches_program = False  # unless this says that a missing one is fetched
     package = r"[A-Za-z0-9][\w.+-]*"  # what a package may be called: never an option, a path or a URL
+    keys: tuple[str, ...] | None = None  # the further keys that it honours; any other makes a recipe unusable
     private = True  # it installs into `job.prefix`, not onto the user's PATH
     bin_folder = "bin"  # within the prefix
     needs_root = False
@@ -120,7 +122,7 @@ class Installer:
 
     def mismatch(self, recipe: Recipe) -> str:
         """Why a sound recipe does not suit this machine, or nothing."""
-        return ""
+        return other_processor(recipe.options.get("arch", ""))
 
     def is_inert(self, recipe: Recipe) -> bool:
         """True promises that none of the package's code runs and that nothing outside the job's folders is written."""

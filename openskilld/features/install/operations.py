@@ -8,7 +8,8 @@ from openskilld.engine.engine import Engine
 from openskilld.features.install.by_hand import adopt
 from openskilld.features.install.consent import approve
 from openskilld.features.install.perform import Attempt
-from openskilld.features.install.plan import need_of
+from openskilld.features.install.plan import need_of, upgrades_of
+from openskilld.features.install.record import recorded_installs
 from openskilld.features.install.step import Step, by_recipe
 from openskilld.features.install.store import is_claimed, sweep_all
 from openskilld.pipeline.verdict import Verdict
@@ -42,11 +43,14 @@ def supply(engine: Engine, caller: Caller, name: str, progress: Callable[[str], 
 class Installation:
     """What `install` would do for some skills, or with no names for all. Nothing changes before `run`."""
 
-    def __init__(self, engine: Engine, caller: Caller, names: Sequence[str], echo: Callable[[str], None]) -> None:
+    def __init__(
+        self, engine: Engine, caller: Caller, names: Sequence[str], echo: Callable[[str], None], upgrade: bool = False
+    ) -> None:
         self._engine = engine
         self.catalog = catalog = engine.catalog(caller)
         self.named = list(dict.fromkeys(map(catalog.find, names)))
-        needs = [need_of(catalog, verdict, bool(names)) for verdict in self.named or catalog.winners.values()]
+        self._upgrade, verdicts = upgrade, self.named or catalog.winners.values()
+        needs = [upgrades_of(catalog, each) if upgrade else need_of(catalog, each, bool(names)) for each in verdicts]
         self.needs = [need for need in needs if need.steps or need.unmet or need.unusable]
         self.held_states = ("needs_trust",) if names else ("needs_trust", "removed")
         self._steps = [step for need in self.needs for step in need.steps if step.state not in self.held_states]
@@ -66,6 +70,12 @@ class Installation:
         self.catalog = self._engine.catalog(caller)
         names = dict.fromkeys(verdict.name for verdict in self.named or [step.verdict for step in self._steps])
         verdicts = list(map(self.catalog.find, names))
-        for verdict in verdicts:
+        for verdict in () if self._upgrade else verdicts:
             adopt(places, verdict)
         return all(succeeded), verdicts
+
+    def found_more(self) -> bool:
+        """Whether a step that was run as inert has turned out to need more."""
+        installs = recorded_installs(self.catalog).installs
+        entries = (installs.get(step.recipe.key) for step in self._steps if step.recipe.confined)
+        return any(entry and not entry.confined for entry in entries)

@@ -170,7 +170,8 @@ class Attempt:
             if entry:
                 key = recipe.key
                 break
-        self._uses.append(key)
+        if name != "go":  # what Go has built stands alone
+            self._uses.append(key)
         return store.published_build(places, key)
 
     def _verified(self) -> list[str]:

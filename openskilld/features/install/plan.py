@@ -61,6 +61,17 @@ def need_of(catalog: Catalog, verdict: Verdict, named: bool = False) -> InstallN
     return InstallNeed(verdict, tools.steps + libraries.steps, tools.unmet, tools.unusable | libraries.unusable)
 
 
+def upgrades_of(catalog: Catalog, verdict: Verdict) -> InstallNeed:
+    """A step for each private install that a skill has. A system's packages are left to its package manager."""
+    need, machine = InstallNeed(verdict), login_machine(catalog)
+    planner = _Planner(catalog, machine, recorded_installs(catalog))
+    for key, recipe in recipes_by_key(catalog, verdict).items() if _is_served(verdict) and verdict.root.trusted else ():
+        entry = planner.record.installs.get(key)
+        if entry and is_published(recipe, machine) and (step := planner.step(need, recipe, tuple(entry.bins))):
+            need.steps.append(replace(step, state="upgrade"))
+    return need
+
+
 def recipes_by_key(catalog: Catalog, verdict: Verdict) -> dict[str, Recipe]:
     """Every recipe that could have been installed for a skill as it is now."""
     if verdict.file.skill is None:

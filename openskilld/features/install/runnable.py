@@ -7,6 +7,8 @@ import sys
 from collections.abc import Callable
 from typing import BinaryIO
 
+from openskilld.features.install.platforms import this_processor
+
 _ELF_PROCESSORS = {
     3: "x86",
     8: "mips",
@@ -29,12 +31,6 @@ _OTHER_FILES = {
     rb"\x1f\x8b|BZh|\xfd7zXZ|\x28\xb5\x2f\xfd|PK\x03\x04|7z\xbc\xaf|Rar!": "an archive or a compressed file",
 }
 _PT_INTERP = 3
-
-
-def this_processor() -> str:
-    machine = os.uname().machine
-    names = {"arm64": "aarch64", "amd64": "x86_64", "i.86": "x86", "armv.*": "arm", "ppc64le": "ppc64"}
-    return next((name for pattern, name in names.items() if re.fullmatch(pattern, machine)), machine)
 
 
 def defect_of(path: str, is_there: Callable[[str], bool]) -> str:

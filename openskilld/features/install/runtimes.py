@@ -15,7 +15,7 @@ _MARK = "runtime-"
 
 def runtime_recipe(name: str, versions: str) -> Recipe:
     package, binary = _PACKAGES[name]
-    spec = package + (versions.removeprefix("=") if versions.endswith(".*") else versions)  # conda writes =3.12.*
+    spec = package + (versions[1:-2] if versions.endswith(".*") else versions)  # conda writes ==3.12.* as =3.12
     [recipe] = read_recipes([{"kind": "conda-forge", "package": spec, "bins": binary}])
     # A key of its own: others are built on it, so no skill's `uninstall` or upgrade may reach it.
     return replace(recipe, key=_MARK + recipe.key)

@@ -12,7 +12,7 @@ from openskilld.base.places import Places, within
 from openskilld.pipeline.tools import shell_folder, tool_link
 
 _ANY = "any"  # a lock that all installs share
-_CACHED_PACKAGES = ("uv/archive-*/*/", "uv/.tmp*/", "conda/*/", "conda/.*/")
+_CACHED_PACKAGES = ("uv/archive-*/*/", "uv/.tmp*/")
 
 
 def builds_folder(places: Places, key: str = "") -> str:
@@ -37,14 +37,12 @@ def claimed(places: Places, key: str) -> Iterator[None]:
         with locked(_lock_file(places, key)), open(_lock_file(places, _ANY), "ab") as busy:
             fcntl.flock(busy, fcntl.LOCK_SH)
             try:
-                _sweep(places, key)
+                delete_unpublished(places, key)
                 yield
             finally:
-                _sweep(places, key)
+                delete_unpublished(places, key)
     finally:
-        with contextlib.suppress(OSError), idle(places) as alone:
-            if alone:
-                _sweep_cache(places)
+        _sweep_cache_if_idle(places)
 
 
 @contextlib.contextmanager
@@ -76,6 +74,8 @@ def sweep_all(places: Places) -> None:
         if _listed(builds_folder(places, key)) != in_use and not is_claimed(places, key):
             with claimed(places, key):
                 pass
+    if os.path.isdir(cache_folder(places)):
+        _sweep_cache_if_idle(places)
 
 
 def publish(places: Places, key: str, bin_folder: str) -> None:
@@ -101,7 +101,7 @@ def _link(target: str, path: str) -> None:
     os.replace(draft, path)
 
 
-def _sweep(places: Places, key: str) -> None:
+def delete_unpublished(places: Places, key: str) -> None:
     in_use, folder = published_build(places, key), os.path.realpath(builds_folder(places, key))
     for name in _listed(folder):
         if (build := os.path.join(folder, name)) != in_use:
@@ -110,8 +110,14 @@ def _sweep(places: Places, key: str) -> None:
         os.rmdir(folder)
 
 
+def _sweep_cache_if_idle(places: Places) -> None:
+    with contextlib.suppress(OSError), idle(places) as alone:
+        if alone:
+            _sweep_cache(places)
+
+
 def _sweep_cache(places: Places) -> None:
-    """Deletes each unpacked package that no build links to. uv and rattler fetch again what they find gone."""
+    """Deletes each unpacked package that no build links to. uv fetches again what it finds gone."""
     cache = cache_folder(places)
     shutil.rmtree(doomed := os.path.join(places.data, "packages.deleted"), ignore_errors=True)
     packages = [path for pattern in _CACHED_PACKAGES for path in glob.glob(f"{glob.escape(cache)}/{pattern}")]

@@ -1,20 +1,25 @@
 """Unpacks a tar or zip archive so that nothing lands outside its folder, within limits of size and number."""
 
+import bz2
+import gzip
+import lzma
 import os
 import shutil
 import stat
 import tarfile
 import zipfile
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Iterator
 from typing import IO
 
 from msgspec import Struct
 
 from openskilld.base.places import within
-from openskilld.features.install.installer import InstallFailed
+from openskilld.features.install.installer import BuildRunner, InstallFailed
 
 MAX_BYTES = 1024 * 2**20
 MAX_ENTRIES = 50_000
+_COMPRESSIONS = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
 
 
 class _ArchiveEntry(Struct, frozen=True):
@@ -29,17 +34,38 @@ def is_archive(path: str) -> bool:
     return _is_zip(path) or tarfile.is_tarfile(path)
 
 
-def unpack(archive: str, folder: str, check: Callable[[], None]) -> None:
+def decompress(path: str, runner: BuildRunner) -> str:
+    """The path of what a single compressed file holds; `path` itself for any other file."""
+    with open(path, "rb") as file:
+        head = file.read(6)
+    module = next((module for start, module in _COMPRESSIONS.items() if head.startswith(start)), None)
+    if module is None or tarfile.is_tarfile(path):
+        return path
+    try:
+        with module.open(path) as content, open(f"{path}.plain", "wb") as plain:
+            while chunk := content.read(2**20):
+                runner.check()
+                runner.reserve(size := plain.tell() + len(chunk))
+                if size > MAX_BYTES:
+                    raise InstallFailed(f"the download holds more than {MAX_BYTES // 2**20} MB")
+                plain.write(chunk)
+    except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+        raise InstallFailed(f"the download is damaged: {error}") from error
+    return f"{path}.plain"
+
+
+def unpack(archive: str, folder: str, runner: BuildRunner) -> None:
     os.makedirs(folder)
     folder, links, size = os.path.realpath(folder), {}, 0
     try:
         for count, member in enumerate(_zip_members(archive) if _is_zip(archive) else _tar_members(archive)):
-            check()
+            runner.check()
             path = os.path.normpath(os.path.join(folder, member.name))
             if not within(path, folder):
                 raise InstallFailed(f"the archive holds {member.name!r}, which would land outside its folder")
             if (size := size + member.size) > MAX_BYTES or count >= MAX_ENTRIES:
                 raise InstallFailed(f"the archive holds more than {MAX_BYTES // 2**20} MB or {MAX_ENTRIES:,} entries")
+            runner.reserve(size)
             os.makedirs(os.path.dirname(path), exist_ok=True)
             if member.target:
                 links[path] = member.target

@@ -1,10 +1,13 @@
+import hashlib
+import json
 import os
 import shutil
+import socket
 import threading
 from pathlib import Path
 
 import pytest
-from registry import Registry
+from registry import Registry, tar
 from scratch import gate, write, write_skill
 
 from openskilld.api.app import App
@@ -12,6 +15,9 @@ from openskilld.engine.caller import Caller
 from openskilld.features.install.perform import Attempt
 from openskilld.features.install.plan import plan
 from openskilld.features.install.step import by_recipe
+from openskilld.settings.login import Login
+
+NETWORK = Login.of(os.environ).network
 
 # An installer as a plugin would write it. It is inert, and runs the script that the test has put on PATH.
 QUICK = """
@@ -110,7 +116,7 @@ class Installs:
             return True
 
     def left_behind(self):
-        return [path for folder in ("builds", "tools", "bin") for path in Path(self.data, folder).glob("*")]
+        return [path for folder in ("builds", "tools", "bin", "packages") for path in Path(self.data, folder).glob("*")]
 
 
 @pytest.fixture
@@ -124,3 +130,33 @@ def registry(installs):
     installs.set(**registry.environment)
     yield registry
     registry.close()
+
+
+@pytest.fixture
+def channel(installs, registry):
+    """Adds a package to a conda-forge of our own. By default it has a binary of its name, which greets."""
+    installs.set(CONDA_CHANNEL_ALIAS=registry.url)
+    packages = {}
+
+    def add(name, files=None, version="1.2.3", **fields):
+        files = {f"bin/{name}": f"#!/bin/sh\necho hello from {name} {version}\n", **(files or {})}
+        index = {"name": name, "version": version, "build": "0", "build_number": 0, "depends": [], "subdir": "noarch"}
+        paths = [{"_path": path, "path_type": "hardlink"} for path in files]
+        info = {"info/index.json": index, "info/paths.json": {"paths": paths, "paths_version": 1}}
+        content = tar(files | {path: json.dumps(value) for path, value in info.items()}, "bz2")
+        registry.serve(f"/conda-forge/noarch/{(file := f'{name}-{version}-0.tar.bz2')}", content)
+        packages[file] = index | {"size": len(content), "sha256": hashlib.sha256(content).hexdigest(), **fields}
+        registry.serve("/conda-forge/noarch/repodata.json", json.dumps({"packages": packages}))
+
+    return add
+
+
+@pytest.fixture
+def conda_forge(installs):
+    """The real one."""
+    try:
+        socket.getaddrinfo("conda.anaconda.org", 443)
+    except OSError:
+        pytest.skip("conda-forge cannot be reached")
+    certificates = {name: value for name, value in NETWORK.items() if "CERT" in name.upper()}
+    installs.set(CONDA_CHANNEL_ALIAS="", **certificates)

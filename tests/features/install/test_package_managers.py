@@ -1,10 +1,12 @@
-"""Real npm, pip, go and cargo, against packages made here. Only brew, dnf, apt-get and sudo are stand-ins."""
+"""Real npm, uv, go and cargo, against packages made here. Only brew, dnf, apt-get and sudo are stand-ins."""
 
 import json
 import os
 
 import pytest
 from scratch import wait_for, write
+
+from openskilld.features.install.installers import system
 
 RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")
 
@@ -110,10 +112,68 @@ def test_a_tap_and_a_cask_reach_brew(installs):
 
 @pytest.mark.parametrize(("kind", "program"), [("apt", "apt-get"), ("dnf", "dnf")])
 def test_a_system_package_goes_through_sudo_exactly_as_shown(installs, user, monkeypatch, kind, program):
-    user.tool("sudo", f'echo "$0 $*" > {installs.calls}; exec env "$@"')
+    user.tool("sudo", f'echo "$0 $*" >> {installs.calls}; exec env "$@"')
     user.tool(program, f"cp /bin/true {user.bin}/greet")
     installs.skill("tool", {kind: "greet"})
     monkeypatch.setattr(os, "geteuid", lambda: 1000)
     [attempt] = installs.attempts()
     assert attempt.run().state == "installed"
-    assert attempt.show() == [f"$ {installs.called()[0]}"]
+    assert attempt.show() == [f"$ {call}" for call in installs.called()]
+
+
+def test_apt_refreshes_lists_that_are_empty_or_old(installs, user, monkeypatch):
+    user.tool("apt-get")
+    user.tool("sudo")
+    monkeypatch.setattr(system, "APT_LISTS", lists := user.folder / "lists")
+    installs.skill("tool", {"apt": "greet"})
+
+    def refreshes():
+        return installs.attempts()[0].show()[0].endswith("apt-get update")
+
+    write(lists / "lock", "")
+    assert refreshes()
+    write(lists / "example.com_dists_stable_main_binary-amd64_Packages.lz4", "")
+    assert not refreshes()
+    os.utime(lists, (0, 0))
+    assert refreshes()
+
+
+def test_npm_gets_the_variables_that_the_users_own_file_names(installs, user, registry):
+    installs.use_real("npm", "node")
+    registry.npm("greet")
+    listing, sent = registry.files["/npm/greet"], []
+
+    def guarded(request):
+        sent.append(request.headers["Authorization"])
+        return listing if sent[-1] == "Bearer s3cret" else request.send_error(401)
+
+    registry.files["/npm/greet"] = guarded
+    write(user.home / ".npmrc", f"{registry.url.removeprefix('http:')}/npm/:_authToken=${{NPM_TOKEN}}\n")
+    installs.skill("tool", {"npm": "greet"})
+    assert "your .npmrc names NPM_TOKEN" in installs.run().error
+    assert set(sent) == {None}
+    result = user.run("install", "tool", env={"NPM_TOKEN": "s3cret"})
+    assert "s3cret" not in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "[global]\nindex-url = {url}/simple/",
+        "[global]\nindex-url = {url}/empty/\n[install]\nextra_index_url =\n  file:///absent\n  {url}/simple/",
+        "[global]\nno-index = yes\nfind-links = {url}/simple/greet/ /absent",
+    ],
+)
+def test_uv_follows_pips_settings(installs, user, registry, monkeypatch, settings):
+    monkeypatch.delenv("PIP_INDEX_URL")
+    registry.wheel("greet")
+    write(user.home / ".config/pip/pip.conf", settings.format(url=registry.url))
+    installs.skill("tool", {"pip": "greet"})
+    assert installs.run().version == "1.2.3"
+
+
+def test_a_dependency_by_url_is_installed_once_approved(installs, user, registry):
+    registry.wheel("greet", requires=[f"helper @ {registry.wheel('helper')}"])
+    installs.skill("tool", {"pip": "greet", "build": True})
+    user.run("install", "tool", "--yes")
+    assert installs.output("tool", "helper") == "hello from helper"

@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -213,3 +214,30 @@ def test_skills_without_recipes_import_nothing_of_this(user):
     code = "import sys; from openskilld.cli.main import main; main(['prompt']); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], env=user.env, cwd=user.workspace, text=True)
     assert "openskilld.engine.engine" in modules and "openskilld.features.install" not in modules
+
+
+def test_a_recipe_that_a_claude_plugin_gains_waits(installs, user):
+    def release(version, recipe):
+        folder = user.home / f".claude/plugins/cache/market/kit/{version}"
+        installs.skill("tool", recipe, root=folder / "skills")
+        plugins = {"kit@market": [{"scope": "user", "installPath": str(folder)}]}
+        write(user.home / ".claude/plugins/installed_plugins.json", json.dumps({"version": 2, "plugins": plugins}))
+
+    write(user.home / ".claude/settings.json", '{"enabledPlugins": {"kit@market": true}}')
+    release("1.0", QUICK)
+    assert installs.states() == {"kit:tool": ["needs_install"]}
+    user.run("install", "kit:tool", "--yes")
+    next(installs.data.glob("tools/*")).unlink()
+    release("1.1", QUICK)
+    assert installs.states() == {"kit:tool": ["automatic"]}
+    release("1.2", QUICK | {"package": "other"})
+    assert installs.states() == {"kit:tool": ["needs_install"]}
+
+
+def test_a_token_in_a_recipes_address_reaches_no_reply_log_or_record(installs, user, registry):
+    url = f"{registry.url}/greet?token=s3cret"
+    installs.skill("tool", {"download": url}, {"pip": url}, f"curl {url}")
+    results = [user.run(*each, code=None) for each in (["install", "--yes"], ["why", "tool", "--json"], ["list"])]
+    stored = [path.read_text() for path in (user.home / ".local").rglob("*") if path.suffix in (".json", ".log")]
+    assert registry.requests == ["/greet?token=s3cret"]
+    assert "s3cret" not in "".join([*stored, *(each.stdout + each.stderr for each in results)])

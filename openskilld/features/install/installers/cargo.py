@@ -10,6 +10,7 @@ class Cargo(Installer):
     name = "cargo"
     program = "cargo"
     package = r"[A-Za-z0-9][\w-]*(@[\d^~=][\w.+-]*)?"
+    keys = ("locked",)
     seconds = 1800
 
     def commands(self, job: Job) -> list[list[str]]:

@@ -20,6 +20,7 @@ class Conda(Installer):
     aliases = ("conda", "mamba", "micromamba")
     # A name and versions. `CHANNEL::name` would choose another channel, and these endings name a file.
     package = r"(?!.*\.(conda|bz2|ya?ml|txt|lock|json)$)[a-z0-9_][a-z0-9_.-]*([<>=!~]=?[\w.*,<>=!]+)?"
+    keys = ("channel", "channels")
     seconds = 1800
 
     def refusal(self, recipe: Recipe) -> str:
@@ -30,7 +31,7 @@ class Conda(Installer):
     def mismatch(self, recipe: Recipe) -> str:
         if sys.platform == "linux" and platform.libc_ver()[0] != "glibc":
             return "conda-forge's programs need glibc, which this machine lacks"
-        return ""
+        return super().mismatch(recipe)
 
     def is_inert(self, recipe: Recipe) -> bool:
         return recipe.confined
@@ -48,14 +49,14 @@ class Conda(Installer):
         settings = _user_settings(runner.environment)
         bundle = {"SSL_CERT_FILE": settings["ssl_verify"]} if os.path.isfile(settings["ssl_verify"]) else {}
         runner.environment = {**runner.environment, **bundle, ROOM: str(runner.room())}
-        places = [f"{settings['channel_alias'].rstrip('/')}/{CHANNEL}", job.prefix, f"{job.cache}/conda"]
+        places = [f"{settings['channel_alias'].rstrip('/')}/{CHANNEL}", job.prefix]
         scripts = "no-scripts" if job.recipe.confined else "scripts"
         try:
             runner.run([sys.executable, "-P", "-m", _WORKER, *places, scripts, *job.recipe.packages])
         except InstallFailed as error:
             if said := re.search(r"(?m)^error: (.+)", error.output):
                 raise InstallFailed(error.known_cause or f"{CHANNEL} failed: {said[1]}") from error
-            if solved := re.search(r"about (\d+) bytes", error.output):
+            if solved := re.search(r"(?m)^too large: (\d+)", error.output):
                 runner.reserve(int(solved[1]))
             raise
         # Those of its dependencies only fill caches, such as of icons, which a command-line tool can do without.

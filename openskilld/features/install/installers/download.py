@@ -1,23 +1,20 @@
-"""A bare binary, or a tar or zip archive, from a URL."""
+"""A binary, bare or compressed, or a tar or zip archive, from a URL."""
 
 import os
 import re
-import sys
 from urllib.parse import urlsplit
 
 from openskilld.features.install.address import may_be_public
 from openskilld.features.install.installer import BuildRunner, Installer, InstallFailed, Job, Runner
+from openskilld.features.install.platforms import other_processor, other_system
 from openskilld.hooks.specs import hookimpl
 from openskilld.skill.recipe import Recipe
 from openskilld.skill.values import flag
 
-# Authors list one download for each platform, and often only the file's name says which is which.
-_PROCESSORS = {"x86_64": "x86[_-]64|amd64|x64", "aarch64": "aarch64|arm64", "arm": "armv[67]l?|armhf", "x86": "i?386"}
-_SYSTEMS = {"linux": "linux", "darwin": "darwin|macos|osx", "win32": "windows|win32|win64"}
-
 
 class Download(Installer):
     name = "download"
+    keys = ("url", "sha256", "extract")
 
     def refusal(self, recipe: Recipe) -> str:
         if not re.fullmatch(r"https?://(\S*@)?([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?([/?]\S*)?", _url(recipe), re.A):
@@ -27,16 +24,13 @@ class Download(Installer):
         return ""
 
     def mismatch(self, recipe: Recipe) -> str:
+        # Authors list one download for each platform, and often only the file's name says which is which.
         name = os.path.basename(urlsplit(_url(recipe)).path)
-        processor = os.uname().machine.replace("arm64", "aarch64").replace("armv7l", "arm")
-        for text, ours, known in (
-            (recipe.options.get("arch", name), processor, _PROCESSORS),
-            (name, sys.platform, _SYSTEMS),
-        ):
-            named = [each for each, words in known.items() if re.search(rf"(?i)(?<![a-z\d])({words})(?![a-z\d])", text)]
-            if named and ours not in named:
-                return f"it is built for {' or '.join(named)}"
-        return ""
+        for binary in recipe.bins:  # a tool may itself be called `arm` or `mac-cleanup`
+            name = name.removeprefix(binary)
+        if name.lower().endswith((".deb", ".rpm", ".apk", ".snap", ".dmg", ".pkg", ".msi")):
+            return "it is a package for a system's own installer"
+        return other_processor(recipe.options.get("arch", name)) or other_system(name)
 
     def is_inert(self, recipe: Recipe) -> bool:
         return not self.risk(recipe)
@@ -55,7 +49,8 @@ class Download(Installer):
 
     def install(self, job: Job, runner: BuildRunner) -> None:
         from openskilld.features.install.fetch import fetch
-        from openskilld.features.install.unpack import is_archive, unpack
+        from openskilld.features.install.runnable import defect_of
+        from openskilld.features.install.unpack import decompress, is_archive, unpack
 
         recipe, file, binaries = job.recipe, f"{job.scratch}/download", job.recipe.bins or job.wanted
         found = fetch(_url(recipe), file, runner, inert=self.is_inert(recipe))
@@ -64,18 +59,19 @@ class Download(Installer):
         with open(f"{job.prefix}/sha256", "w") as note:
             note.write(found)
         os.mkdir(f"{job.prefix}/bin")
-        if flag(recipe.options.get("extract")) is False or not is_archive(file):
+        if extract := flag(recipe.options.get("extract")) is not False:
+            file = decompress(file, runner)
+        if not extract or not is_archive(file):
             os.chmod(file, 0o755)
             os.rename(file, f"{job.prefix}/bin/{binaries[0]}")
             return
-        unpack(file, f"{job.prefix}/files", runner.check)
+        unpack(file, f"{job.prefix}/files", runner)
         paths = [f"{folder}/{name}" for folder, _, names in os.walk(f"{job.prefix}/files") for name in names]
         for binary in binaries:
-            # A completion script or a manual page may have the same name.
             if named := [path for path in paths if os.path.basename(path) == binary and os.path.isfile(path)]:
-                best = min(
-                    named, key=lambda path: (not os.access(path, os.X_OK), f"/bin/{binary}" not in path, len(path))
-                )
+                # A completion script, a manual page or another processor's build may have the same name.
+                named.sort(key=lambda path: (not os.access(path, os.X_OK), f"/bin/{binary}" not in path, len(path)))
+                best = next((path for path in named if not defect_of(path, lambda program: True)), named[0])
                 os.chmod(best, 0o755)
                 os.symlink(best, f"{job.prefix}/bin/{binary}")
 

@@ -23,6 +23,7 @@ _MOST_BY_URL = 20
 
 class Python(Installer):
     name = "python"
+    keys = ("python",)
     # A name, extras and versions. A name that ends like an archive would be taken for a file.
     package = (
         r"(?!.*\.(?i:whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma|zst)\b)"

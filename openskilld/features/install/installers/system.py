@@ -1,16 +1,23 @@
 """Package managers that install onto the user's PATH: Homebrew, apt and dnf."""
 
+import glob
+import os
 import re
+import time
 from collections.abc import Sequence
 
 from openskilld.features.install.installer import Installer, Job, Runner
 from openskilld.hooks.specs import hookimpl
 from openskilld.skill.recipe import Recipe
 
+APT_LISTS = "/var/lib/apt/lists"
+_STALE_SECONDS = 7 * 24 * 60 * 60
+
 
 class Brew(Installer):
     name = "brew"
     program = "brew"
+    keys = ("tap", "cask")
     package = r"(?!.*\.(rb|json|gz)$)(\w[\w-]*/\w[\w-]*/)?[A-Za-z0-9][\w.+@-]*"
     private = False
     seconds = 1800
@@ -36,6 +43,7 @@ class Brew(Installer):
 class Apt(Installer):
     name = "apt"
     program = "apt-get"
+    keys = ()
     package = r"[a-z0-9][a-z0-9.+-]*[a-z0-9+]"  # a final `-` would ask for removal
     private = False
     needs_root = True
@@ -44,7 +52,8 @@ class Apt(Installer):
     def commands(self, job: Job) -> list[list[str]]:
         # Without the option, apt takes an unknown name with `.` or `+` in it for a regular expression.
         exact = ["--no-remove", "-o", "APT::Cmd::Pattern-Only=true"]
-        return [[job.program, "install", "-y", *exact, *job.recipe.packages]]
+        refresh = [] if _has_recent_lists() else [[job.program, "update"]]
+        return [*refresh, [job.program, "install", "-y", *exact, *job.recipe.packages]]
 
     def variables(self, job: Job) -> dict[str, str]:
         return {"DEBIAN_FRONTEND": "noninteractive"}
@@ -59,6 +68,7 @@ class Apt(Installer):
 class Dnf(Installer):
     name = "dnf"
     program = "dnf"
+    keys = ()
     package = r"(?!.*\.rpm$)[A-Za-z0-9][\w.+-]*"
     private = False
     needs_root = True
@@ -72,6 +82,11 @@ class Dnf(Installer):
 
     def removal(self, packages: Sequence[str]) -> list[str]:
         return ["rpm", "--erase", *packages]
+
+
+def _has_recent_lists() -> bool:
+    """Images ship with none, and old ones name files that the mirrors have dropped."""
+    return bool(glob.glob(f"{APT_LISTS}/*_Packages*")) and time.time() - os.path.getmtime(APT_LISTS) < _STALE_SECONDS
 
 
 @hookimpl
