@@ -69,6 +69,7 @@ class User:
             "XDG_CONFIG_DIRS": str(self.folder / "etc"),
             "XDG_DATA_DIRS": str(self.folder / "share"),
             "OPENSKILLD_SOCKET": self.socket,
+            "CONDA_CHANNEL_ALIAS": (self.folder / "channels").as_uri(),  # or a skill that lacks `gh` would fetch it
         }
         self._daemons = []
 

@@ -39,6 +39,7 @@ GROUPS = {
     "Tools that skills need": {
         "install": "install what skills lack",
         "uninstall": "remove what was installed for a skill",
+        "tools": "show what is installed, and free what no skill needs",
         "exec": "run a command with a skill's tools and variables",
         "shellenv": "print PATH and completion for your shell",
     },

@@ -90,7 +90,7 @@ class Judge(Struct, eq=False, dict=True):
         if skill.lures and (held := unapproved(name, skill, root, self.approvals)):
             verdict.held, verdict.through_exec = held, False
             lacks.insert(0, held_lack(name, held))
-        elif skill.needs.recipes or own.install:
+        elif skill.needs.recipes or own.install or (lacks and _lacks_known_tool(lacks)):
             verdict.has_recipes = True
             lacks, verdict.tools = with_private_tools(lacks, verdict, own, self.machine)
             verdict.through_exec |= bool(verdict.tools)
@@ -118,6 +118,12 @@ class Judge(Struct, eq=False, dict=True):
                 reason = f"the gate in plugin {gate.plugin.name} failed ({gate.failed(error)})"
                 lacks.append(Lack("gate", (), reason, "repair or remove that plugin; see `openskilld plugins`"))
         return lacks
+
+
+def _lacks_known_tool(lacks: list[Lack]) -> bool:
+    from openskilld.pipeline.known_tools import known_tools
+
+    return any(name in known_tools() for lack in lacks if lack.is_binary for name in lack.names)
 
 
 def _checked(lack: object) -> Lack:
