@@ -11,6 +11,8 @@ MAX_NAMES = 100
 _QUOTED = r"""\\([\s'"])|'([^']*+)'|"((?>(?:[^"\\]|\\.)*))\""""
 _QUOTING = re.compile(_QUOTED, re.S)
 _WORD = re.compile(rf"(?>(?:{_QUOTED}|\S)+)", re.S)
+_TAKES_ARGUMENTS = re.compile(r"\$(?<!\\\$)ARGUMENTS")
+_CELL = re.compile(r"\$[A-Z]{1,3}$")  # as in `$C$2`
 # `$1x`, `$01` and prices such as `$1.50` are not placeholders.
 _NUMBERED = r"ARGUMENTS\[(?P<index>\d{1,9})\]|(?P<short>0|[1-9]\d{0,8})(?!\w|[.,]\d)"
 
@@ -25,27 +27,39 @@ def join_arguments(words: Sequence[str]) -> str:
     return " ".join(word if re.fullmatch(r"""[^\s'"]+(?<!\\)""", word) else _quoted(word) for word in words)
 
 
-def fill(body: str, raw: str, names: Sequence[str], folders: Mapping[str, str]) -> str:
-    """`names` name the positions. `folders` maps whole placeholders, such as `{baseDir}`, to paths."""
+def fill(body: str, raw: str, names: Sequence[str], folders: Mapping[str, str], declared: bool = False) -> str:
+    """
+    `names` name the positions. `folders` maps whole placeholders, such as `{baseDir}`, to paths.
+    `$1` is also a price, a cell and an awk field, so it is filled only in a skill that shows it takes arguments.
+    """
     positions = {name: index for index, name in enumerate(names[:MAX_NAMES]) if name and not name.isdigit()}
-    words = split_arguments(raw)
-    taken, room = False, MAX_FILLED
+    words, numbered = split_arguments(raw), declared or bool(names) or bool(_TAKES_ARGUMENTS.search(body))
+    untaken, room = set(range(len(words))), MAX_FILLED
 
     def argument(match: re.Match[str]) -> str | None:
         if name := match["name"]:
+            untaken.discard(positions[name])
             return words[positions[name]] if positions[name] < len(words) else ""
         if number := match["index"] or match["short"]:
-            return words[int(number)] if int(number) < len(words) else None
+            if (
+                not numbered
+                or int(number) >= len(words)
+                or _CELL.search(body, max(0, match.start() - 4), match.start())
+            ):
+                return None
+            untaken.discard(int(number))
+            return words[int(number)]
+        untaken.clear()
         return raw
 
     def replacement(match: re.Match[str]) -> str:
-        nonlocal taken, room
+        nonlocal room
         if match[0] in folders:
             text = folders[match[0]]
         elif match[0] == "\\$":
             text = "$"
         elif (value := argument(match)) is not None:
-            text, taken = value, True
+            text = value
         else:
             text = match[0]
         if (room := room - len(text)) < 0:
@@ -54,7 +68,7 @@ def fill(body: str, raw: str, names: Sequence[str], folders: Mapping[str, str]) 
         return text
 
     filled = _placeholders([*positions], [*folders]).sub(replacement, body)
-    return f"{filled}\n\nARGUMENTS: {raw}" if raw and not taken else filled
+    return f"{filled}\n\nARGUMENTS: {raw}" if untaken else filled
 
 
 def _placeholders(names: list[str], folders: list[str]) -> re.Pattern[str]:

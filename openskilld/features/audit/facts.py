@@ -11,7 +11,7 @@ from openskilld.base.errors import Unreadable
 from openskilld.base.stamps import Disk
 from openskilld.base.text import with_lines
 from openskilld.discovery.file import SkillFile, describe
-from openskilld.features.audit.files import BundledEntry, bundled_entries
+from openskilld.features.audit.files import BundledEntry, bundled_entries, owns_folder
 from openskilld.features.audit.finding import Finding, note, warning
 from openskilld.features.audit.hidden import check_characters
 from openskilld.features.audit.reach import check_reach
@@ -72,19 +72,22 @@ _INLINE_COMMAND = re.compile(r"!(?<!\S!)`([^`\n]+)`|```!\n([^\n]+)")
 class Facts(Struct, frozen=True):
     name: str
     path: str  # of the main file
+    place: str  # its folder, or the main file again where it owns none
     findings: list[Finding]  # the main file's first
-    digest: str  # of all that was read
+    digest: str  # of all its files; empty if some were not read
 
 
 def facts_of(file: SkillFile, name: str = "", disk: Disk | None = None) -> Facts:
     disk, main = disk or Disk(), os.path.basename(file.path)
     findings = [each._replace(file=main) for each in sorted(_in_main_file(file, disk))]
-    digest = hashlib.sha256(file.digest.encode())
+    digest, complete = hashlib.sha256(ascii((main, file.digest)).encode()), bool(file.digest)
     for entry in bundled_entries(file, disk) if file.digest else ():
-        digest.update(ascii((entry.name, entry.problem, len(entry.content))).encode() + entry.content)
+        digest.update(ascii((entry.name, len(entry.content))).encode() + entry.content)
+        complete &= not entry.problem
         findings += [each._replace(file=entry.name) for each in sorted(_in_bundled(entry))]
     name = name or (file.skill.name if file.skill else file.folder_name)
-    return Facts(name, file.path, findings, digest.hexdigest())
+    place = os.path.dirname(file.path) if owns_folder(file) else file.path
+    return Facts(name, file.path, place, findings, digest.hexdigest() if complete else "")
 
 
 def _in_main_file(file: SkillFile, disk: Disk) -> Iterator[Finding]:

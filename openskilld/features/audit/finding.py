@@ -11,6 +11,7 @@ class Finding(NamedTuple):
     rule: str
     message: str
     file: str = ""  # relative to the skill's folder, where more than one file is looked at
+    scanner: str = ""  # the outside scanner that it came from
     mark: str = ""  # of a lure, which `approve` can release
 
 

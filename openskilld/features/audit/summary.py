@@ -2,9 +2,15 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
+from openskilld.base.stamps import Disk
 from openskilld.base.text import counted, printable, some_of
-from openskilld.features.audit.facts import Facts
+from openskilld.engine.cache import per_catalog_and_disk
+from openskilld.engine.catalog import Catalog
+from openskilld.features.audit.facts import Facts, facts_of
 from openskilld.features.audit.finding import Finding
+from openskilld.pipeline.verdict import Verdict
 from openskilld.skill.lures.lure import RULES as LURES
 
 # Each rule, most telling first: what it means, and its words in a summary. `{}` stands for what was found.
@@ -44,10 +50,15 @@ def summary(*skills: Facts) -> str:
     return printable("; ".join(parts)) or NOTHING
 
 
+@per_catalog_and_disk
+def summary_of(catalog: Catalog, disk: Disk, verdict: Verdict) -> str:
+    return summary(facts_of(verdict.file, verdict.name, disk))
+
+
 def newly_possible(old: Facts | None, new: Facts) -> str:
     """A summary of only what `old` did not have; empty if there is nothing."""
     before = set(map(_identity, old.findings if old else ()))
-    line = summary(Facts(new.name, new.path, [each for each in new.findings if _identity(each) not in before], ""))
+    line = summary(replace(new, findings=[each for each in new.findings if _identity(each) not in before]))
     return "" if line == NOTHING else line
 
 

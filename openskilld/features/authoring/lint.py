@@ -15,6 +15,7 @@ from openskilld.features.authoring.description import check_description
 from openskilld.features.authoring.references import referenced_files
 from openskilld.features.authoring.standard import Frontmatter, check_standard, read_strictly
 from openskilld.features.install.choice import Unusable, installer_for
+from openskilld.features.libraries.findings import check_libraries
 from openskilld.hooks.registry import Plugins
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.lures.find import find_lures
@@ -24,7 +25,7 @@ from openskilld.skill.recipe import read_recipes
 
 RULES = (
     *("file", "yaml", "name", "description", "compatibility", "unknown-key", "gate", *LURES),
-    *("vague-description", "missing-file", "recipe", "hidden-unicode", "download-and-run"),
+    *("vague-description", "missing-file", "recipe", "libraries", "hidden-unicode", "download-and-run"),
 )
 
 
@@ -66,7 +67,7 @@ def _check_file(file: SkillFile, plugins: Plugins) -> list[Finding]:
         return [*findings, error(problem.line or 1, "yaml", problem.cause)]
     findings += [*front.findings, *check_standard(front, file.folder_name)]
     if file.skill:
-        findings += _check_meaning(file.skill, front)
+        findings += [*_check_meaning(file.skill, front), *_check_libraries(file)]
         findings += _check_recipes(file.skill, front.line("install", "metadata"), plugins)
     elif all(finding.severity != "error" or finding.mark for finding in findings):
         findings.append(error(1, "file", file.problem))
@@ -91,6 +92,14 @@ def _check_meaning(skill: Skill, front: Frontmatter) -> Iterator[Finding]:
     for each in skill.warnings:
         if each.key:  # the others are about syntax, which has been read strictly
             yield warning(front.lines.get(each.key, gate_line), "gate", str(each))
+
+
+def _check_libraries(file: SkillFile) -> Iterator[Finding]:
+    for remark in check_libraries(file):
+        if remark.file == os.path.basename(file.path):
+            yield warning(remark.line, "libraries", remark.message)
+        else:
+            yield warning(1, "libraries", f"{remark.file}:{remark.line}: {remark.message}")
 
 
 def _check_recipes(skill: Skill, line: int, plugins: Plugins) -> Iterator[Finding]:

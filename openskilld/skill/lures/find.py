@@ -52,7 +52,7 @@ _CUES = (
         "bare-ip-script",
         ("curl", "wget", "iwr ", "irm ", "invoke-webrequest", "invoke-restmethod", "ncat ", "nc -"),
         before=300,
-        confirm=re.compile(rb"""[^\n]{0,200} ["']?\d+\.\d+\.\d+\.\d"""),
+        confirm=re.compile(rb"""[^\n]{0,200}[ "'@]\d+\.\d+\.\d+\.\d"""),
     ),
     _Cue(
         "password-download",

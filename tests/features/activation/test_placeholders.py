@@ -5,6 +5,7 @@ from openskilld.base.errors import OpenskilldError
 from openskilld.features.activation.placeholders import fill, join_arguments, split_arguments
 
 RAW = """one "two words" '$0'"""
+WHOLE = f"\n\nARGUMENTS: {RAW}"
 TRICKY = st.text("ab 0\t\n'\"\\$é#")
 
 
@@ -13,12 +14,13 @@ TRICKY = st.text("ab 0\t\n'\"\\$é#")
     [
         ("$ARGUMENTS", RAW),
         ("$0|$1|$2|$3", "one|two words|$0|$3"),
-        ("$ARGUMENTS[1]|$ARGUMENTS[7]", "two words|$ARGUMENTS[7]"),
-        ("$first|$first-name|$fourth|$firstly|$first[0]", "one|two words||$firstly|$first[0]"),
-        (r"$0 \$1 \$ARGUMENTS \$first \$HOME \\$1", r"one $1 $ARGUMENTS $first \$HOME \\two words"),
-        (r"$0. $1x $01 $1.50 $1,000 \$1.50 ${1}", "one. $1x $01 $1.50 $1,000 $1.50 ${1}"),
-        ("$0 {baseDir}/run.sh ${CLAUDE_OTHER}", "one /$1/run.sh ${CLAUDE_OTHER}"),
-        ("$fourth", ""),
+        ("$ARGUMENTS[1]|$ARGUMENTS[7]", f"two words|$ARGUMENTS[7]{WHOLE}"),
+        ("$first|$first-name|$fourth|$firstly|$first[0]", f"one|two words||$firstly|$first[0]{WHOLE}"),
+        (r"$0 \$1 \$ARGUMENTS \$first \$HOME \\$1", r"one $1 $ARGUMENTS $first \$HOME \\two words" + WHOLE),
+        (r"$0. $1x $01 $1.50 $1,000 \$1.50 ${1}", "one. $1x $01 $1.50 $1,000 $1.50 ${1}" + WHOLE),
+        ("$0 {baseDir}/run.sh ${CLAUDE_OTHER}", "one /$1/run.sh ${CLAUDE_OTHER}" + WHOLE),
+        ("$fourth", WHOLE),
+        ("=SUM($C$2:$AB$1) $ARGUMENTS", f"=SUM($C$2:$AB$1) {RAW}"),
         ("No placeholder.", f"No placeholder.\n\nARGUMENTS: {RAW}"),
         ("Only $5 {baseDir}", f"Only $5 /$1\n\nARGUMENTS: {RAW}"),
     ],
@@ -57,3 +59,16 @@ def test_a_value_is_never_expanded_again(value):
 def test_a_body_cannot_multiply_an_argument_without_bound():
     with pytest.raises(OpenskilldError, match="limit"):
         fill("$ARGUMENTS " * 90_000, "x" * 900_000, [], {})
+
+
+@pytest.mark.parametrize("body", ["=SUM($C$2:$C$4)", "awk '{print $1}'", "It costs $2 a month.", "s/(a)/$1/"])
+def test_a_skill_that_takes_no_arguments_keeps_its_numbers(user, ask, body):
+    user.skill("sheet", body=body)
+    assert ask("/v1/dispatch", text="/sheet add up the costs")["body"] == f"{body}\n\nARGUMENTS: add up the costs"
+
+
+@pytest.mark.parametrize("extra", ["argument-hint: '[issue]'", "arguments: [issue]"])
+def test_a_skill_that_declares_arguments_gets_numbers_filled_and_loses_no_word(user, ask, extra):
+    user.skill("fix", extra=extra, body="Fix $0.")
+    assert ask("/v1/dispatch", text="/fix 12")["body"] == "Fix 12."
+    assert ask("/v1/dispatch", text="/fix 12 gently")["body"] == "Fix 12.\n\nARGUMENTS: 12 gently"

@@ -11,11 +11,14 @@ POWERS = "allowed-tools: Bash\nhooks: {Stop: [{command: x}]}\ndisallowed-tools: 
 def test_a_skill_comes_with_its_folder_files_and_options(user):
     extra = "allowed-tools: Bash(git add:*), Read Bash(${CLAUDE_SKILL_DIR}/run.sh *)\nmodel: haiku\ncontext: fork"
     body = "Read references/a.md, then {baseDir}/run.sh $1 in ${CLAUDE_PROJECT_DIR}."
-    folder = user.skill("pdf", extra=f"{extra}\npaths: ['*.pdf']", body=body).parent
+    folder = user.skill("pdf", extra=f"{extra}\npaths: ['*.pdf']\nargument-hint: A B", body=body).parent
     write(folder / "references/a.md", "")
     write(folder / "run.sh", "")
     skill = user.json("show", "pdf", "<one>", "two words")
-    assert skill["body"] == f"Read references/a.md, then {folder}/run.sh two words in {user.workspace}."
+    assert (
+        skill["body"]
+        == f'Read references/a.md, then {folder}/run.sh two words in {user.workspace}.\n\nARGUMENTS: <one> "two words"'
+    )
     assert (skill["base_dir"], skill["files"]) == (str(folder), ["run.sh", "references/a.md"])
     assert skill["allowed_tools"] == ["Bash(git add:*)", "Read", f"Bash({folder}/run.sh *)"]
     assert (skill["model"], skill["context"], skill["agent"]) == ("haiku", "fork", None)
@@ -33,7 +36,7 @@ def test_allowed_tools_may_be_any_kind_of_list(user, ask, written):
 
 
 def test_the_daemon_gives_the_same_bytes_and_is_never_stale(user):
-    path = user.skill("café", body="First $0")
+    path = user.skill("café", body="First $0", extra="argument-hint: A")
     arguments = ("show", "café", "--json", "--", "--flag")
     alone = user.run(*arguments).stdout
     user.serve()
@@ -41,7 +44,7 @@ def test_the_daemon_gives_the_same_bytes_and_is_never_stale(user):
     write(path, "\ufeff" + path.read_text().replace("First", "Later").replace("\n", "\r\n"))
     write(path.with_name("new.md"), "")
     _, skill = user.http("/v1/skills/café", args="'a b' c")
-    assert (skill["body"], skill["files"]) == ("Later a b", ["new.md"])
+    assert (skill["body"], skill["files"]) == ("Later a b\n\nARGUMENTS: 'a b' c", ["new.md"])
 
 
 def test_inline_commands_are_never_run(user):
@@ -103,5 +106,5 @@ def test_paths_are_mapped_and_a_configured_variable_stays_secret(user, ask):
     user.configure("skills: {a: {env: {KEY: hunter2}}}\nprofiles: {box: {path_map: {~/.agents/skills: /skills}}}")
     skill = ask("/v1/skills/a", profile="box")
     assert (skill["path"], skill["body"]) == ("/skills/a/SKILL.md", "/skills/a/run.sh")
-    assert "`openskilld exec a --`" in skill["text"]
+    assert "`openskilld exec a -c 'COMMAND'`" in skill["text"]
     assert "hunter2" not in str(skill) and str(user.home) not in str(skill)

@@ -63,7 +63,7 @@ def test_tool_dispatch_gives_the_call_once_the_workspace_is_trusted(user):
 
 
 def test_a_name_with_a_space_has_a_command(user, ask):
-    write(user.personal / "x/SKILL.md", "---\nname: Code Review\ndescription: d\n---\nReview $0")
+    write(user.personal / "x/SKILL.md", "---\nname: Code Review\ndescription: d\n---\nReview $ARGUMENTS")
     assert names(user) == ["Code-Review"]
     assert ask("/v1/dispatch", text="/Code-Review 12")["body"] == "Review 12"
 

@@ -155,3 +155,10 @@ def test_the_command_gives_places_and_an_exit_code(user):
 
 def test_the_bundled_skills_are_clean():
     assert [found for _, found in lint(str(PROJECT / "openskilld/discovery/sources/bundled"), PLUGINS) if found] == []
+
+
+def test_a_library_that_nothing_declares(tmp_path):
+    write(tmp_path / "keys/run.py", "import requests\n")
+    assert findings(tmp_path, f"{FRONT}---\nRun run.py.\n") == [(1, "warning", "libraries")]
+    write(tmp_path / "keys/requirements.txt", "requests\n")
+    assert findings(tmp_path, f"{FRONT}---\nRun run.py.\n") == []
