@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from openskilld.discovery.roots import SourceContext as SourceContext
     from openskilld.features.agents.agent import Agent as Agent, Wiring as Wiring
     from openskilld.features.agents.editing.additions import Additions as Additions, OwnFile as OwnFile
+    from openskilld.features.audit.finding import Finding as Finding
+    from openskilld.features.audit.scanners import Scanner as Scanner
     from openskilld.features.install.installer import (
         Installer as Installer,
         InstallFailed as InstallFailed,
@@ -28,6 +30,8 @@ else:
     _MODULES = {
         "features.agents.agent": ("Agent", "Wiring"),
         "features.agents.editing.additions": ("Additions", "OwnFile"),
+        "features.audit.finding": ("Finding",),
+        "features.audit.scanners": ("Scanner",),
         "daemon.changes": ("Change",),
         "features.install.installer": ("Installer", "InstallFailed", "Job", "Runner"),
         "features.libraries.interpreter": ("Interpreter",),

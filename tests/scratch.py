@@ -77,7 +77,7 @@ class User:
         return write_skill(self.personal, name, description, extra, body)
 
     def configure(self, text):
-        write(self.config_file, text)
+        write(self.config_file, text, 0o600)
 
     def tool(self, name, script="exit 0"):
         return write(self.bin / name, f"#!/bin/sh\n{script}\n", 0o755)

@@ -19,6 +19,12 @@ _KINDS = ("bins", "any_bins", "env", "config", "os")
 _NOTHING_MISSING: dict[str, list[str]] = {kind: [] for kind in _KINDS}
 
 
+class HeldLine(TypedDict):
+    rule: str
+    line: int
+    excerpt: str  # for the user, and never for a model
+
+
 class SkillRow(TypedDict):
     name: str
     description: str
@@ -35,6 +41,7 @@ class SkillRow(TypedDict):
     pinned: bool
     manual_only: bool
     trusted: bool
+    held: list[HeldLine]
     uses: int
     last_used: str | None
 
@@ -94,6 +101,7 @@ def skill_row(
         "pinned": verdict.pinned,
         "manual_only": skill is not None and skill.manual_only,
         "trusted": verdict.root.trusted,
+        "held": [{"rule": each.rule, "line": each.line, "excerpt": each.excerpt} for each in verdict.held[:10]],
         "uses": uses,
         "last_used": last_used,
     }

@@ -83,6 +83,10 @@ class Disk:
         for path, stamp in other._stamps.items():
             self._stamps.setdefault(path, stamp)
 
+    def distrust(self, path: str) -> None:
+        """Has the next check count `path` as changed."""
+        self._stamps[path] = UNSETTLED
+
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         """Raises `OSError` or `Unreadable`."""
         self.watch(path)

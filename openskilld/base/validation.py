@@ -13,6 +13,8 @@ from msgspec import Struct
 
 from openskilld.base.errors import nearest
 
+_NEEDS_COLON = "needs a colon and a space before its value."
+_PLAIN_KEY = re.compile(r"[A-Za-z][a-z]{0,15}(?:(?:[_.-][A-Za-z]|[A-Z])[a-z]{1,15}){0,3}(?![\w.-])")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -46,7 +48,7 @@ def validated(kind: Any, value: object, key: str = "", absent: tuple[object, ...
 def mapping(value: object) -> dict[str, object]:
     if isinstance(value, dict):
         return value
-    if value and str(value).strip().lower() not in ("~", "null", "none"):
+    if value and str(value).strip().lower() not in ("~", "null"):
         raise ValueError("be a mapping of `key: value` lines")
     return {}
 
@@ -57,15 +59,19 @@ def text(value: object) -> str:
     return value if value.isascii() else _SURROGATE.sub("\ufffd", value)
 
 
+def shown_key(key: str) -> str:
+    """A missing colon, space or quote makes a value part of a key, so only a first word that reads as one is shown."""
+    return plain[0] if (plain := _PLAIN_KEY.match(key)) else "…"
+
+
 def _fields(kind: type[Struct], given: dict[str, object], key: str, absent: tuple[object, ...]) -> dict[str, object]:
     (types, required), checked, prefix = _shape(kind), {}, f"{key}." if key else ""
     for name, item in given.items():
         if name not in types:
-            # With no space after its colon, a value becomes part of the key.
-            shown = re.split("[:=]", name)[0]
+            shown = shown_key(name)
             hint = nearest(shown, types) or f" Known keys: {', '.join(types)}."
-            should = f"is not a known key.{hint}" if name == shown else "needs a colon and a space before its value."
-            raise Invalid(prefix + shown[:80], should)
+            runs_on = name != shown and shown in types
+            raise Invalid(prefix + shown, _NEEDS_COLON if runs_on else f"is not a known key.{hint}")
         if item not in absent or (item == "" and "never blank" in get_args(types[name])):
             checked[name] = validated(types[name], item, prefix + name, absent)
     for name in required:

@@ -33,6 +33,8 @@ GROUPS = {
         "remove": "remove a git source",
     },
     "Stay safe": {
+        "audit": "show what skills can do",
+        "approve": "release a held skill",
         "trust": "trust a workspace",
         "untrust": "stop trusting a workspace",
     },

@@ -13,6 +13,7 @@ from openskilld.hooks.registry import BuiltIn, Plugins
 from openskilld.settings.approvals import Approvals, approvals_record
 from openskilld.settings.config import Config, load_config
 from openskilld.settings.login import Login, read_login
+from openskilld.settings.saving import SaveGuard
 from openskilld.settings.secrets import Secrets, secrets_record, with_secrets
 from openskilld.settings.trust import Trust, trust_record
 
@@ -30,30 +31,35 @@ class Settings(Struct, frozen=True):
 
 
 class LiveSettings(Fresh[Settings]):
-    """A config that is broken from the start raises. One that breaks later leaves the last good one in use."""
+    """A config that is broken from the start raises. One that breaks or is lost leaves the last good one in use."""
 
     def __init__(self, places: Places, built_in: BuiltIn, on_change: Callable[[], None]) -> None:
         super().__init__(self._load, on_change)
         self._places = places
         self._built_in = built_in
         self._config: Config | None = None
+        self._guard = SaveGuard()
         self._plugins: tuple[PluginFiles, Plugins] | None = None
 
     def reload(self) -> None:
         """Has the next check read everything again, and look for newly installed plugins too."""
         with self._lock:
             self._plugins = self._disk = None
+            self._guard = SaveGuard()
 
     def _load(self, disk: Disk) -> Settings:
         places = self._places
         config_error = ""
         try:
-            self._config = load_config(places, disk)
+            self._config = load_config(places, disk, self._guard)
+            self._guard.accept()
         except OpenskilldError as error:
             if self._config is None:
                 raise
             config_error = error.message
         problems = [f"The last good config is in use. {config_error}"] if config_error else []
+
+        problems += _unread_config(places, disk)
 
         def record(read: Callable[[], T], otherwise: T) -> T:
             try:
@@ -70,3 +76,12 @@ class LiveSettings(Fresh[Settings]):
         if self._plugins is None or self._plugins[0] != files:
             self._plugins = (files, Plugins(self._built_in, files))
         return Settings(config, trusted, login, self._plugins[1], config_error, tuple(problems), approvals)
+
+
+def _unread_config(places: Places, disk: Disk) -> list[str]:
+    """With no config everything is allowed, so one that was meant to be there is worth a word."""
+    if disk.exists(path := places.config_file):
+        return []
+    if disk.exists(misnamed := f"{path.removesuffix('.yaml')}.yml"):
+        return [f"{misnamed} is not read. Rename it to {path}."]
+    return []

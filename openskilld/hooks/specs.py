@@ -37,5 +37,10 @@ def register_agents() -> object:
 
 
 @hookspec
+def skill_scanners(settings: object) -> object:
+    """`Scanner`s that add findings to `audit`, given `settings` from the config."""
+
+
+@hookspec
 def skills_changed(change: object) -> None:
     """Called by the daemon with a `Change`, after skills were added, changed or removed."""

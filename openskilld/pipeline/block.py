@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Container, Mapping, Sequence
-from functools import partial
 from itertools import islice, takewhile
 from typing import overload
 
@@ -15,6 +14,7 @@ from openskilld.hooks.registry import Leashed
 from openskilld.pipeline.fit import Fitted, fit
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.layout import Candidate
+from openskilld.pipeline.sharing import in_turns, is_crowded
 from openskilld.pipeline.verdict import Verdict
 
 MOST_RELEVANT = 10  # with a query, this many keep their whole description
@@ -78,10 +78,21 @@ def build_block(
         first = [verdict for verdict in relevant if verdict.pinned] + list(ordered[:pinned])
         ordered = list(dict.fromkeys((*first, *relevant, *ordered)))
     most_favoured = sum(1 for _ in takewhile(lambda verdict: verdict.name in favoured, islice(ordered, pinned, None)))
-    shares = (pinned, most_relevant, 0 if relevant else most_favoured)
-    work = partial(fit, _Candidates(ordered, paths), format, budget, *shares)
-    block = supervised(work) if isinstance(format.entry, Leashed) else work()
-    return block, [verdict.name for verdict in ordered[block.choice.listed :]]
+
+    def work() -> tuple[Fitted, Sequence[Verdict]]:
+        shares = (most_relevant, 0) if relevant else (0, most_favoured)
+        block = fit(_Candidates(ordered, paths), format, budget, pinned, *shares)
+        if not is_crowded(block, ordered, budget):
+            return block, ordered
+        # The first few stay first and whole, unless it is their length that crowds.
+        front = ordered[pinned : pinned + sum(shares)]
+        if sum(len(each.description) for each in front if not each.root.trusted) > budget // 8:
+            front, shares = [], (0, 0)
+        shared = [*ordered[:pinned], *front, *in_turns(ordered[pinned + len(front) :], format, budget)]
+        return fit(_Candidates(shared, paths), format, budget, pinned, *shares), shared
+
+    block, final = supervised(work) if isinstance(format.entry, Leashed) else work()
+    return block, [verdict.name for verdict in final[block.choice.listed :]]
 
 
 class _Candidates(Sequence[Candidate]):

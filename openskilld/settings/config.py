@@ -1,5 +1,6 @@
 """The configuration: the user's `config.yaml` over a site-wide one. Workspaces have no say in it."""
 
+import errno
 import os
 import re
 from typing import Annotated, Any
@@ -12,7 +13,7 @@ from openskilld.base.names import normal_name
 from openskilld.base.places import Places
 from openskilld.base.stamps import Disk
 from openskilld.base.text import printable, without_credentials
-from openskilld.base.validation import Invalid, text, validated
+from openskilld.base.validation import Invalid, shown_key, text, validated
 from openskilld.settings.readers import (
     Flag,
     Line,
@@ -26,6 +27,7 @@ from openskilld.settings.readers import (
     size,
     switch,
 )
+from openskilld.settings.saving import SaveGuard
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.strict_yaml import Reader, compose, plain_spacing
 
@@ -40,7 +42,7 @@ def _version(value: object) -> int:
 
 
 class SkillConfig(Struct, frozen=True):
-    enabled: Flag = True
+    enabled: Annotated[Flag, "never blank"] = True
     pin: Flag = False
     description: Line = ""
     env: Variables = {}
@@ -94,7 +96,7 @@ class Sources(Struct, frozen=True):
 
 
 class InstallConfig(Struct, frozen=True):
-    auto: Flag = True
+    auto: Annotated[Flag, "never blank"] = True
     also: Names = frozenset()
     max_size: Annotated[int, size] = 2 * 2**30
 
@@ -124,9 +126,10 @@ class Config(Struct, frozen=True):
         return self.profiles[name]
 
 
-def load_config(places: Places, disk: Disk | None = None) -> Config:
+def load_config(places: Places, disk: Disk | None = None, guard: SaveGuard | None = None) -> Config:
     """Raises `OpenskilldError` with the file, the key and the cause."""
-    site, user = (_read(path, places.home, disk or Disk()) for path in (places.site_config_file, places.config_file))
+    paths = (places.site_config_file, places.config_file)
+    site, user = (_read(path, places.home, disk or Disk(), guard or SaveGuard()) for path in paths)
     merged = _overlay(site, user)
     # A user's own sources add to the fleet's instead of replacing them.
     for key in ("extra", "git"):
@@ -152,20 +155,28 @@ def _overlay(under: Any, over: Any) -> Any:
     return under | {key: _overlay(under.get(key), value) for key, value in over.items()}
 
 
-def _read(path: str, home: str, disk: Disk) -> Any:
+def _content(path: str) -> bytes | None:
+    try:
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
+            return file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        if any(os.path.islink(each) and not os.path.exists(each) for each in (path, os.path.dirname(path))):
+            raise OSError(errno.ENOENT, "it is reached through a link that leads nowhere") from None
+        return None
+
+
+def _read(path: str, home: str, disk: Disk, guard: SaveGuard) -> Any:
     def refuse_repeat(key: str, line: int) -> None:
-        raise Unreadable(f"`{key}` is given twice", line)
+        raise Unreadable(f"`{shown_key(key)}` is given twice", line)
 
     def absolute(folder: str) -> str:
         return absolute_folder(folder, path, home)
 
     disk.watch(path)
     try:
-        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
-            node = compose(plain_spacing(decode(file.read())))
+        guard.check(path, content := _content(path), disk)
+        node = compose(plain_spacing(decode(content or b"")))
         keys = validated(Config, Reader(1, refuse_repeat).value(node) if node else "", absent=_BLANK)
-    except (FileNotFoundError, NotADirectoryError):
-        return {}
     except OSError as error:
         problem = f"{path}: {error.strerror}."
     except Unreadable as error:

@@ -18,7 +18,7 @@ INTRODUCTION, LOOP, AGENT = re.findall(r"```python\n(.*?)```", (PROJECT / "docs/
 @pytest.fixture(autouse=True)
 def triage(user, monkeypatch):
     monkeypatch.chdir(user.workspace)
-    write(user.skill("triage", "Sort a bug report.", body="Label $0.").with_name("logo.bin"), b"\xff\x00")
+    write(user.skill("triage", "Sort a bug report.", body="Label $ARGUMENTS.").with_name("logo.bin"), b"\xff\x00")
     user.skill("say", extra="command-dispatch: tool\ncommand-tool: tts")
 
 
@@ -39,7 +39,7 @@ def test_answers_have_their_declared_keys_and_are_the_same_with_and_without_a_da
     with Client() as client:
         alone = everything(client)
         assert all(kind.__required_keys__ <= reply.keys() for kind, reply in alone.items())
-        assert alone[replies.Activation]["body"] == "Label a b."
+        assert alone[replies.Activation]["body"] == 'Label "a b" c.'
         daemon = user.serve()
         assert client.ask("/v1/status")["running"] and everything(client) == alone
         daemon.terminate()

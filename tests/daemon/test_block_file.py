@@ -27,7 +27,7 @@ def test_the_file_stays_current_as_the_daemon_comes_and_goes(user, status):
             shows("orphaned")
             user.configure("budgte: 1")
             wait_for(lambda: "budgte" in errors.read_text())
-            user.configure("")
+            user.configure("budget: 30000")
             shows("mended")
         finally:
             watcher.terminate()

@@ -87,3 +87,8 @@ def test_skills_changed(user):
     user.skill("second")
     log = user.home / "skills.log"
     assert wait_for(lambda: log.exists() and log.read_text()) == "added second\n"
+
+
+def test_skill_scanners(user):
+    write(user.skill("setup").with_name("run.sh"), "true\nsudo make install\n")
+    assert "house-rules/sudo   run.sh:2  asks for root" in user.run("audit", "setup").stdout

@@ -8,6 +8,7 @@ from openskilld.api.request import Request, SkillName
 from openskilld.api.rows import SkillRow, appearances, skill_row
 from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.engine.catalog import Catalog
+from openskilld.features.audit.summary import summary_of
 from openskilld.features.git.origin import origins
 from openskilld.features.install.explain import InstallReport, explain_install
 from openskilld.features.libraries.running import library_fix
@@ -51,6 +52,7 @@ class Explanation(SkillRow):
     fix: str
     install: InstallReport
     exec: ExecAdditions
+    summary: str  # of what `audit` would show
 
 
 def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation]:
@@ -79,6 +81,7 @@ def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation
         or _fix(verdict),
         "install": install,
         "exec": _exec(verdict),
+        "summary": summary_of(catalog, verdict),
     }
     return Reply(explanation)
 

@@ -8,7 +8,7 @@ from openskilld.cli.reading import caller_keys, reading_arguments
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--fix", action="store_true", help="record the login shell's PATH and variable names again")
+    parser.add_argument("--fix", action="store_true", help="record the login environment again; make secrets private")
     reading_arguments(parser)
 
 
@@ -17,6 +17,7 @@ def run(args: argparse.Namespace) -> int:
     from openskilld.base.places import Places
     from openskilld.cli.doctor.daemon import check_daemon
     from openskilld.cli.doctor.environment import check_connections, check_environment
+    from openskilld.cli.doctor.privacy import check_privacy
     from openskilld.cli.doctor.skills import check_config, check_skills
     from openskilld.daemon.service.recording import capture, record
 
@@ -26,6 +27,7 @@ def run(args: argparse.Namespace) -> int:
         notify(*filter(None, (notice, f"{record(places, login)}.")))
     findings = [
         *check_config(places),
+        *check_privacy(places, args.fix),
         *check_daemon(places),
         *check_environment(places),
         *check_connections(places),

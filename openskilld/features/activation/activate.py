@@ -47,7 +47,8 @@ class Activation(RunOptions, Messages):
 def activate(catalog: Catalog, verdict: Verdict, args: str) -> Activation:
     bundle, folders = Bundle(verdict), _folders(catalog, verdict)
     listing, base_dir = bundle.listing(), folders["{baseDir}"]
-    body = fill(_body(bundle, verdict), args, argument_names(verdict), folders)
+    declared = verdict.root.commands or "argument-hint" in verdict.skill.frontmatter
+    body = fill(_body(bundle, verdict), args, argument_names(verdict), folders, declared)
     text = _instructions(verdict, base_dir, body, listing, library_note(catalog, verdict))
     return {
         "name": verdict.name,
