@@ -41,7 +41,10 @@ def test_answers_have_their_declared_keys_and_are_the_same_with_and_without_a_da
         assert all(kind.__required_keys__ <= reply.keys() for kind, reply in alone.items())
         assert alone[replies.Activation]["body"] == 'Label "a b" c.'
         daemon = user.serve()
-        assert client.ask("/v1/status")["running"] and everything(client) == alone
+        served = everything(client)
+        for row in (alone[replies.SkillRow], served[replies.SkillRow]):
+            del row["uses"], row["last_used"]  # asking has counted as use
+        assert client.ask("/v1/status")["running"] and served == alone
         daemon.terminate()
         daemon.wait(30)
         assert client.read_file("triage", "logo.bin") == b"\xff\x00"
