@@ -9,6 +9,7 @@ import time
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.stamps import Disk
+from openskilld.skill.model import Value
 
 _LONGEST_SAVE = 5  # seconds
 _ON_PURPOSE = "If you meant that, reload or restart the daemon."
@@ -20,6 +21,8 @@ class SaveGuard:
     def __init__(self) -> None:
         self._good: dict[str, int] = {}
         self._seen: dict[str, int] = {}
+        self._blanks: dict[str, list[str]] = {}
+        self.remarks: list[str] = []  # about the last good config
 
     def check(self, path: str, content: bytes | None, disk: Disk) -> None:
         """Raises `OpenskilldError`. `content` is None where there is no file."""
@@ -33,9 +36,26 @@ class SaveGuard:
                 "bad_config", f"{path} is {'gone' if content is None else 'empty'}. {_ON_PURPOSE}", 500
             )
 
+    def turn_off_blanks(self, path: str, typed: Value) -> None:
+        """A switch that is on by default must not be on because its value is missing."""
+        top, blanks = _mapping(typed), self._blanks.setdefault(path, [])
+        blanks.clear()
+        if str(top.get("install")).lower() == "none":
+            top["install"] = {"auto": "false"}
+        entries = [(f"skills.{name}", entry, "enabled") for name, entry in _mapping(top.get("skills")).items()]
+        for where, holder, key in (("install", top.get("install"), "auto"), *entries):
+            if isinstance(holder, dict) and holder.get(key) == "":
+                holder[key] = "false"
+                blanks.append(f"{path}: `{where}.{key}` has no value, so it counts as false. Write true or false.")
+
     def accept(self) -> None:
         """The files that were just checked made a good config."""
         self._good = self._seen.copy()
+        self.remarks = [remark for remarks in self._blanks.values() for remark in remarks]
+
+
+def _mapping(value: "Value | None") -> dict[str, Value]:
+    return value if isinstance(value, dict) else {}
 
 
 def _is_being_written(path: str, content: bytes) -> bool:

@@ -9,6 +9,7 @@ from hypothesis import given, strategies as st
 from scratch import write, write_skill
 
 from openskilld.base.text import without_credentials
+from openskilld.settings.config import load_config
 
 CONFIG = "budget: 9000\ninstall: {auto: false}\nskills: {risky: {enabled: false}}\n"
 
@@ -50,10 +51,12 @@ def test_half_of_a_save_is_not_taken_for_the_config(user, state):
     assert state() == ("ready", "")
 
 
-@pytest.mark.parametrize("content", ["install:\n  auto:\n", "skills:\n  a:\n    enabled:\n", "install: none"])
-def test_a_switch_without_a_value_is_not_on(user, content):
-    user.configure(content)
-    assert "must be" in user.run("prompt", code=1).stderr
+def test_a_switch_without_a_value_is_off(user, ask, state):
+    user.configure("install:\n  auto:\nskills:\n  risky:\n    enabled:\n")
+    assert state()[0] == "disabled" and "`install.auto` has no" in state()[1] and "`skills.risky.enabled`" in state()[1]
+    assert not load_config(ask.engine.places).install.auto
+    user.configure("install: none")
+    assert not load_config(ask.engine.places).install.auto and state() == ("ready", "")
 
 
 def test_a_config_that_is_misnamed_or_a_dangling_link_is_told_of(user):
