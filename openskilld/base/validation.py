@@ -48,7 +48,7 @@ def validated(kind: Any, value: object, key: str = "", absent: tuple[object, ...
 def mapping(value: object) -> dict[str, object]:
     if isinstance(value, dict):
         return value
-    if value and str(value).strip().lower() not in ("~", "null"):
+    if value and str(value).strip().lower() not in ("~", "null", "none"):
         raise ValueError("be a mapping of `key: value` lines")
     return {}
 

@@ -59,7 +59,7 @@ class LiveSettings(Fresh[Settings]):
             config_error = error.message
         problems = [f"The last good config is in use. {config_error}"] if config_error else []
 
-        problems += _unread_config(places, disk)
+        problems += [*self._guard.remarks, *_unread_config(places, disk)]
 
         def record(read: Callable[[], T], otherwise: T) -> T:
             try:

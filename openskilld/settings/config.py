@@ -42,7 +42,7 @@ def _version(value: object) -> int:
 
 
 class SkillConfig(Struct, frozen=True):
-    enabled: Annotated[Flag, "never blank"] = True
+    enabled: Flag = True
     pin: Flag = False
     description: Line = ""
     env: Variables = {}
@@ -96,7 +96,7 @@ class Sources(Struct, frozen=True):
 
 
 class InstallConfig(Struct, frozen=True):
-    auto: Annotated[Flag, "never blank"] = True
+    auto: Flag = True
     also: Names = frozenset()
     max_size: Annotated[int, size] = 2 * 2**30
 
@@ -176,7 +176,9 @@ def _read(path: str, home: str, disk: Disk, guard: SaveGuard) -> Any:
     try:
         guard.check(path, content := _content(path), disk)
         node = compose(plain_spacing(decode(content or b"")))
-        keys = validated(Config, Reader(1, refuse_repeat).value(node) if node else "", absent=_BLANK)
+        typed = Reader(1, refuse_repeat).value(node) if node else ""
+        guard.turn_off_blanks(path, typed)
+        keys = validated(Config, typed, absent=_BLANK)
     except OSError as error:
         problem = f"{path}: {error.strerror}."
     except Unreadable as error:
