@@ -15,8 +15,9 @@ import zipfile
 from pathlib import Path
 
 from benchmarks.library import generate
-from benchmarks.soak import ask, log_problems, save
+from benchmarks.soak import ask, log_problems
 from benchmarks.stage import Stage, running
+from benchmarks.supplies import save
 from openskilld.base.executable import own_command
 from openskilld.client.wire import Unreachable
 

@@ -46,13 +46,13 @@ def stall_error(path: str) -> OpenskilldError:
     return OpenskilldError("stalled", message, 504)
 
 
-_attempt: ContextVar["Attempt[Any]"] = ContextVar("attempt")
+_errand: ContextVar["Errand[Any]"] = ContextVar("errand")
 
 
 def using(folders: Callable[[], Folders]) -> None:
     """Says where the work on this thread is about to go. `folders` is called only if it is late, and must do no I/O."""
-    if attempt := _attempt.get(None):
-        attempt.folders = folders
+    if errand := _errand.get(None):
+        errand.folders = folders
 
 
 class Stalls:
@@ -68,13 +68,13 @@ class Stalls:
         return sorted(path for path, (began,) in self._pending.copy().items() if began < before)
 
     def run(self, work: Callable[[], T], seconds: float = STALLED_SECONDS) -> T:
-        """Waits for an `Attempt`, unless this thread is one already."""
-        if _attempt.get(None):
+        """Waits for an `Errand`, unless this thread is one already."""
+        if _errand.get(None):
             return work()
-        attempt = Attempt(self, work, seconds)
-        while not attempt.task.wait(LOOK_SECONDS):
-            attempt.look()
-        return attempt.task.result()
+        errand = Errand(self, work, seconds)
+        while not errand.task.wait(LOOK_SECONDS):
+            errand.look()
+        return errand.task.result()
 
     def probe(self, folders: Folders) -> None:
         """Returns only if they all answer, or already have a probe waiting on them."""
@@ -115,7 +115,7 @@ class Stalls:
         return True
 
 
-class Attempt(Generic[T]):
+class Errand(Generic[T]):
     """
     Runs `work`, which says where it goes with `using`. If it gets stuck there, its thread is left behind and it is run
     again, to find the folder among `Stalls.paths` and either refuse or go round it.
@@ -147,5 +147,5 @@ class Attempt(Generic[T]):
             self._probe = Task(lambda: self._stalls.probe(folders))
 
     def _run(self) -> T:
-        _attempt.set(self)
+        _errand.set(self)
         return self._work()

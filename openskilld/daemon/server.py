@@ -19,7 +19,7 @@ from openskilld.api.reply import Reply
 from openskilld.api.request import Request, read_request
 from openskilld.api.router import resolve
 from openskilld.base.errors import OpenskilldError, bad_request
-from openskilld.base.stalls import LOOK_SECONDS, Attempt
+from openskilld.base.stalls import LOOK_SECONDS, Errand
 from openskilld.client.wire import OTHER_SETUP
 from openskilld.daemon.changes import Snapshot
 from openskilld.daemon.connections import Peer, error_response
@@ -148,15 +148,15 @@ class Handler:
         # A request with a message to rank by may wait seconds for the search index, and must hold up no other.
         queue = (bool(given.get("query")) or http.path == "/v1/hook", str(given.get("workspace")))
         async with self._turns.setdefault(queue, asyncio.Semaphore(_WORKERS_A_WORKSPACE)):
-            attempt = Attempt(self._engine.stalls, guarded, on_done=on_done)
+            errand = Errand(self._engine.stalls, guarded, on_done=on_done)
             while True:
                 news: asyncio.Future[None] = loop.create_future()
                 timer = loop.call_later(LOOK_SECONDS, wake)
                 await news
                 timer.cancel()
-                if attempt.task.done:
-                    return attempt.task.result()
-                attempt.look()
+                if errand.task.done:
+                    return errand.task.result()
+                errand.look()
 
 
 async def _body(http: web.BaseRequest) -> bytes:

@@ -32,14 +32,14 @@ _SAMPLE = 12  # items that stand for a large collection
 _RECENT = 32  # the values that the requests under way are made of
 
 
-class Store(Struct, eq=False, weakref=True):
+class Memo(Struct, eq=False, weakref=True):
     """The values that hang on one catalog, by function and arguments."""
 
     values: dict[object, dict[Hashable, _Derived]] = {}
 
 
 class _Derived(Struct, eq=False, weakref=True):
-    store: weakref.ref[Store]
+    memo: weakref.ref[Memo]
     make: object
     key: Hashable
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -82,8 +82,8 @@ class _Allowance:
             if self._spent > limit and derived is not spared:
                 self._spent -= derived.size
                 self._values.discard(derived)
-                if store := derived.store():
-                    store.values[derived.make].pop(derived.key, None)
+                if memo := derived.memo():
+                    memo.values[derived.make].pop(derived.key, None)
 
 
 _allowance = _Allowance()
@@ -100,16 +100,16 @@ def owned_bytes(value: object, depth: int = 8) -> int:
 
 
 def _cached(
-    store_of: Callable[[Catalog], Store], make: Callable[Concatenate[Catalog, Disk, P], T]
+    memo_of: Callable[[Catalog], Memo], make: Callable[Concatenate[Catalog, Disk, P], T]
 ) -> Callable[Concatenate[Catalog, P], T]:
     @functools.wraps(make)
     def cached(catalog: Catalog, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        store, key = store_of(catalog), (args, *kwargs.items())
-        kept = store.values.setdefault(make, {})
+        memo, key = memo_of(catalog), (args, *kwargs.items())
+        kept = memo.values.setdefault(make, {})
         if (derived := kept.get(key)) is None:
             for oldest in list(kept)[: 1 - _MOST_KEPT]:
                 kept.pop(oldest, None)
-            derived = kept.setdefault(key, _Derived(weakref.ref(store), make, key))
+            derived = kept.setdefault(key, _Derived(weakref.ref(memo), make, key))
         derived.used = next(_allowance.clock)
         with derived.lock:
             if derived.disk is None or derived.disk.changed():

@@ -11,7 +11,7 @@ from openskilld.base.places import Places
 from openskilld.base.stamps import Disk, Fresh
 from openskilld.discovery.roots import Roots
 from openskilld.discovery.tree import Scan, Tree
-from openskilld.engine.cache import Store
+from openskilld.engine.cache import Memo
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.settings import Settings
@@ -89,7 +89,7 @@ class Common:
         alike = {id(each.catalog.winners): each.catalog.winners for each in (*current, *editions)}
         compared = list(alike.values())[:_MOST_COMPARED]
         winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, earlier, compared))
-        shared = Store()
+        shared = Memo()
         for twin in (each.catalog for each in current):
             if (twin.caller.home, twin.profile, twin.winners) == (self.caller.home, judge.profile, winners):
                 winners, others, shared = twin.winners, twin.others, twin.shared

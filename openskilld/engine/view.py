@@ -15,7 +15,7 @@ from openskilld.base.stamps import Disk, Fresh
 from openskilld.discovery.root import AGENT_FOLDERS, USER_LEVEL, Root
 from openskilld.discovery.roots import Roots, SourceContext, find_roots
 from openskilld.discovery.tree import Scan, Tree
-from openskilld.engine.cache import Store
+from openskilld.engine.cache import Memo
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.common import Common, Edition, Standpoint, new_judge
@@ -141,7 +141,7 @@ class View:
         own, others = overlay(edition, files, judge, earlier)
         winners = common.winners | own
         self.size += sys.getsizeof(winners)
-        return Catalog(*where, winners, others, warnings, Store(), common, own)
+        return Catalog(*where, winners, others, warnings, Memo(), common, own)
 
 
 def _environment(caller: Caller, settings: Settings, stalled: Sequence[str]) -> tuple[Caller, list[str]]:

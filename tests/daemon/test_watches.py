@@ -10,6 +10,7 @@ from pathlib import Path
 from scratch import wait_for, write, write_skill
 
 from openskilld.client.events import changes
+from openskilld.engine.engine import MAX_VIEWS
 
 
 def watches(daemon):
@@ -34,7 +35,7 @@ def test_five_hundred_workspaces_share_few_threads_and_descriptors(user, status)
     wait_for(lambda: status()["watching"]["roots"] > 64)
     assert len(os.listdir(f"/proc/{daemon.pid}/task")) < 150
     assert len(os.listdir(f"/proc/{daemon.pid}/fd")) < 256
-    assert status()["workspaces"] <= 64
+    assert status()["workspaces"] <= MAX_VIEWS
     write_skill(user.folder / "w0/skills", "later")
     assert "later" in names(user, workspace=user.folder / "w0")
 
