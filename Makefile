@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-agents bench format
+.PHONY: run test test-agents test-vm bench format
 
 run: .venv/.run
 	@$(BIN)/python scripts/first_run.py
@@ -16,6 +16,9 @@ test: .venv/.dev
 
 test-agents: .venv/.dev
 	tests/agents/run
+
+test-vm: .venv/.dev
+	tests/vm/run
 
 bench: .venv/.run
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -37,7 +37,7 @@ def zipped(files):
 class Registry:
     """`files` maps a path to bytes, or to a function that is given the request's handler."""
 
-    def __init__(self, host="127.0.0.1", certificate=None):
+    def __init__(self, host="127.0.0.1", certificate=None, port=0):
         self.files, self.requests = {}, []
         registry = self
 
@@ -61,7 +61,7 @@ class Registry:
             def log_message(self, *arguments):
                 pass
 
-        self._server = ThreadingHTTPServer((host, 0), Handler)
+        self._server = ThreadingHTTPServer((host, port), Handler)
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(certificate)

@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.base.names import name_key, normal_name
 from openskilld.discovery.roots import Roots
-from openskilld.engine.cache import Store, per_verdicts
+from openskilld.engine.cache import Memo, per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.settings import Settings
 from openskilld.pipeline.block import CallerPaths, by_importance, with_further
@@ -27,10 +27,10 @@ class Catalog(Struct, eq=False):
     winners: dict[str, Verdict]  # ready, blocked or disabled
     others: list[Verdict]  # shadowed or invalid
     warnings: list[str]  # about folders rather than files
-    shared: Store  # where `per_verdicts` keeps its values
+    shared: Memo  # where `per_verdicts` keeps its values
     beneath: "Catalog | None" = None
     own: dict[str, Verdict] = {}  # the winners that the workspace adds or changes; the rest are `common`'s
-    derived: Store = field(default_factory=Store)  # where `per_catalog` keeps its values
+    derived: Memo = field(default_factory=Memo)  # where `per_catalog` keeps its values
 
     @property
     def common(self) -> "Catalog":
