@@ -1,7 +1,7 @@
 """
 Measures how well `search` and `suggest` choose.
 
-    python benchmarks/ranking.py SKILLS [QUERIES ...] [--also SKILLS] [--negatives FILE] [--half dev|test] [--misses]
+    python benchmarks/ranking.py SKILLS [QUERIES ...] [--negatives FILE] [--half dev|test] [--model MODEL]
 
 A line of a query file is {"query": TEXT, "gold": [FOLDER, ...]}, and of the negatives {"query": TEXT, "must_not":
 FOLDER}. The files in messages/ are model-written and model-labelled; docs/search.md says which skills they are for.
@@ -23,6 +23,7 @@ import tantivy
 from openskilld.api.app import App
 from openskilld.base.places import Places
 from openskilld.engine.caller import Caller
+from openskilld.features.search.operations import index_everything
 from openskilld.features.search.question import searchable
 from openskilld.skill.frontmatter import decode, read_document
 
@@ -42,10 +43,10 @@ FILLER = [
 class Library:
     """Some folders of skills, seen by an engine with a home and a cache of its own."""
 
-    def __init__(self, folders, scratch):
+    def __init__(self, folders, scratch, model="english"):
         places = Places(*(os.path.join(scratch, name) for name in Places.__struct_fields__))
         sources = {"extra": [os.path.abspath(folder) for folder in folders], "bundled": False}
-        Path(places.config_file).write_text(json.dumps({"sources": sources, "install": {"auto": False}}))
+        Path(places.config_file).write_text(json.dumps({"sources": sources, "search": {"model": model}}))
         self.app = App(places)
         self.engine = self.app.engine
         self.catalog = self.engine.catalog(Caller())
@@ -63,7 +64,7 @@ class Library:
         return [match.verdict.name for match in self.app.search.search(self.catalog, query, 10)]
 
     def suggest(self, query, catalog=None):
-        return [match.verdict.name for match in self.app.search.suggest(catalog or self.catalog, query)]
+        return [match.verdict.name for match in self.app.search.suggest(catalog or self.catalog, query, 60)]
 
 
 class PlainBM25:
@@ -102,9 +103,12 @@ def quality(ranker, cases):
 
 
 def report_ranking(library, baseline, title, cases):
-    suggested = percent(bool(gold.intersection(library.suggest(query))) for query, gold in cases)
-    print(f"{title} ({len(cases)}): {quality(library, cases)}, suggested {suggested}")
-    print(f"    plain BM25: {quality(baseline, cases)}")
+    given = [(library.suggest(query), gold) for query, gold in cases]
+    suggested = percent(bool(gold.intersection(names)) for names, gold in given)
+    each = statistics.fmean(len(names) for names, _ in given)
+    print(f"{title} ({len(cases)}): {quality(library, cases)}, suggested {suggested} ({each:.1f} a message)")
+    if baseline:
+        print(f"    plain BM25: {quality(baseline, cases)}")
 
 
 def report_misses(library, cases):
@@ -143,11 +147,15 @@ def report_small(library, cases, everyday, size):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("skills", help="a folder of skills")
-    parser.add_argument("queries", nargs="*", default=[MESSAGES / "requests.jsonl", MESSAGES / "tasks.jsonl"])
+    parser.add_argument("queries", nargs="*", default=sorted(MESSAGES.glob("*.jsonl")))
     parser.add_argument("--also", action="append", default=[], help="a further folder of skills")
     parser.add_argument("--negatives", help="queries with a skill that must not be suggested")
     parser.add_argument("--half", choices=("dev", "test"), help="use only this half of each file; tune on dev alone")
     parser.add_argument("--misses", action="store_true", help="show what went wrong")
+    parser.add_argument("--model", default="english", help="as `search.model`; `none` for words alone")
+    parser.add_argument("--keep", metavar="DIR", help="keep the model and the index here, for the next run")
+    parser.add_argument("--baseline", action="store_true", help="also measure plain BM25")
+    parser.add_argument("--variants", action="store_true", help="also measure long tasks and small libraries")
     args = parser.parse_args()
 
     def lines(path):
@@ -155,11 +163,14 @@ def main():
         return [line for line in every if args.half in (None, ("dev", "test")[zlib.crc32(line.encode()) % 2])]
 
     with tempfile.TemporaryDirectory() as scratch:
-        library, everyday = Library([*args.also, args.skills], scratch), lines(MESSAGES / "everyday.txt")
+        os.makedirs(scratch := args.keep or scratch, exist_ok=True)
+        library = Library([*args.also, args.skills], os.path.abspath(scratch), args.model)
+        quiet = {name: lines(MESSAGES / name) for name in ("everyday.txt", "small-requests.txt")}
+        everyday = [message for messages in quiet.values() for message in messages]
         began = time.perf_counter()
-        library.search("first")
+        index_everything(library.app.search, library.catalog, lambda *progress: None)
         print(f"{len(library.names):,} skills, indexed in {time.perf_counter() - began:.1f} s")
-        baseline = PlainBM25(library)
+        baseline = PlainBM25(library) if args.baseline else None
         for path in args.queries:
             cases = library.cases(map(json.loads, lines(path)))
             if not cases:
@@ -168,12 +179,13 @@ def main():
             report_ranking(library, baseline, Path(path).name, cases)
             if args.misses:
                 report_misses(library, cases)
-            if len(cases) >= 30 and len(library.names) >= 100:
+            if args.variants and len(cases) >= 30 and len(library.names) >= 100:
                 report_ranking(library, baseline, "  composed into long tasks", list(composed(cases)))
                 for size in (10, 100):
                     report_small(library, cases, everyday, size)
         noisy = {message: names for message in everyday if (names := library.suggest(message))}
-        print(f"everyday.txt ({len(everyday)}): silent {percent(message not in noisy for message in everyday)}")
+        for name, messages in {**quiet, "both": everyday}.items():
+            print(f"{name} ({len(messages)}): silent {percent(message not in noisy for message in messages)}")
         if args.misses:
             print(*(f"  {message!r}: {names}" for message, names in noisy.items()), sep="\n")
         if args.negatives:

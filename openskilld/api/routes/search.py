@@ -6,13 +6,16 @@ from openskilld.api.app import App
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request
 from openskilld.api.rows import missing
-from openskilld.base.notice import Noticed, noticed
+from openskilld.base.notice import Notice, Noticed, noticed
 from openskilld.base.validation import about, text
 from openskilld.engine.caller import boolean
 from openskilld.engine.catalog import Catalog
+from openskilld.features.libraries.running import library_note
 from openskilld.features.notices import catalog_notices
-from openskilld.features.search.find import Match
+from openskilld.features.search.find import PATIENT_SECONDS, Match
 from openskilld.pipeline.verdict import State
+
+_NOTED = 5  # results whose scripts are read, to say how to run them
 
 
 class SearchRequest(Request, frozen=True, kw_only=True):
@@ -39,13 +42,19 @@ class SearchResults(Noticed):
 
 def answer(app: App, catalog: Catalog, request: SearchRequest) -> Reply[SearchResults]:
     query, limit = request.query, request.limit
-    found = app.search.suggest(catalog, query) if request.suggest else app.search.search(catalog, query, limit)
-    results = [_row(match, catalog) for match in found[:limit]]
-    return Reply({"results": results, "revision": catalog.revision, **noticed(catalog_notices(catalog))})
+    search = app.search
+    found = search.suggest(catalog, query, PATIENT_SECONDS) if request.suggest else search.search(catalog, query, limit)
+    notices = list(catalog_notices(catalog))
+    if skimmed := search.index.skimmed(catalog):
+        message = f"The index is being built, so {skimmed:,} skills were matched by name and description alone."
+        notices.append(Notice("search", message, "`openskilld index` waits for it."))
+    results = [_row(match, catalog, place) for place, match in enumerate(found[:limit])]
+    return Reply({"results": results, "revision": catalog.revision, **noticed(notices)})
 
 
-def _row(match: Match, catalog: Catalog) -> SearchResult:
+def _row(match: Match, catalog: Catalog, place: int) -> SearchResult:
     verdict = match.verdict
+    libraries = library_note(catalog, verdict) if place < _NOTED and verdict.state == "ready" else ""
     return {
         "name": verdict.name,
         "description": verdict.description,
@@ -55,5 +64,5 @@ def _row(match: Match, catalog: Catalog) -> SearchResult:
         "reason": verdict.reason,
         "fix": verdict.fix,
         "missing": missing(verdict),
-        "note": verdict.exec_note,
+        "note": f"{verdict.exec_note} {libraries}".strip(),
     }

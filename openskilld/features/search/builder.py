@@ -5,7 +5,6 @@ and the work is not lost when an agent kills a hook that has waited too long for
 
 from __future__ import annotations
 
-import contextlib
 import json
 import os
 import sys
@@ -17,15 +16,15 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from subprocess import Popen
 
-    from openskilld.features.search.entry import IndexEntry
+    from openskilld.features.search.source import IndexEntry
 
 _NICENESS = 10
-_TOO_FEW = 300  # skills for a command to start a process for
+FEW = 300  # skills, which a search waits for, and a command starts no process for
 
 
 class Builder:
     def __init__(self, *, always_apart: bool) -> None:
-        self._too_few = 0 if always_apart else _TOO_FEW
+        self._too_few = 0 if always_apart else FEW
         self._running: set[Popen[bytes]] = set()
         self._stopped = False
 
@@ -38,17 +37,21 @@ class Builder:
 
             write_shards(cache, entries)
 
-    def _in_a_process(self, cache: str, entries: Sequence[IndexEntry], lock: int) -> None:
-        from subprocess import DEVNULL, PIPE, Popen
+    def start(self, cache: str, entries: Sequence[IndexEntry], lock: int) -> Popen[bytes]:
+        from subprocess import DEVNULL, Popen
+        from tempfile import TemporaryFile
 
         command = [sys.executable, "-P", "-m", __name__, cache]
-        child = Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, pass_fds=[lock], start_new_session=True)
-        self._running.add(child)
+        # A pipe would make us wait for the process to read it.
+        with TemporaryFile(dir=cache) as work:
+            work.writelines(f"{json.dumps(entry)}\n".encode() for entry in entries)
+            work.seek(0)
+            return Popen(command, stdin=work, stdout=DEVNULL, stderr=DEVNULL, pass_fds=[lock], start_new_session=True)
+
+    def _in_a_process(self, cache: str, entries: Sequence[IndexEntry], lock: int) -> None:
+        self._running.add(child := self.start(cache, entries, lock))
         if self._stopped:
             child.kill()
-        assert child.stdin
-        with contextlib.suppress(BrokenPipeError), child.stdin:
-            child.stdin.writelines(f"{json.dumps(entry)}\n".encode() for entry in entries)
         child.wait()
         self._running.remove(child)
         if self._stopped:
@@ -64,8 +67,8 @@ class Builder:
 
 def _main(cache: str) -> None:
     os.nice(_NICENESS)
-    from openskilld.features.search.entry import IndexEntry
     from openskilld.features.search.shard import write_shards
+    from openskilld.features.search.source import IndexEntry
 
     write_shards(cache, [IndexEntry(*json.loads(line)) for line in sys.stdin])
 

@@ -4,14 +4,14 @@ import contextlib
 import fcntl
 import os
 import shutil
+import threading
 import time
 import weakref
 import zlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from openskilld.features.search.builder import Builder
-from openskilld.features.search.entry import IndexEntry
 from openskilld.features.search.shard import (
     DRAFT,
     LARGEST,
@@ -22,6 +22,7 @@ from openskilld.features.search.shard import (
     shard_name,
     size_of,
 )
+from openskilld.features.search.source import IndexEntry
 
 _MOST_SHARDS = 4  # for one scope of one caller
 _MOST_UNWANTED = 0.25  # of a shard's skills; beyond that, a new shard is worth its cost
@@ -31,6 +32,7 @@ _DRAFT_SECONDS = 3600
 _LOCKS = 64
 
 Use = tuple[Shard, set[str]]  # a shard and the keys that it is to answer for
+_Entries = Callable[[set[str]], list[IndexEntry]]
 
 
 class ShardCache:
@@ -51,27 +53,47 @@ class ShardCache:
                 lacking -= use[1]
         return uses, lacking
 
-    def cover(
-        self, scope: str, keys: set[str], entries: Callable[[set[str]], list[IndexEntry]]
-    ) -> tuple[list[Use], set[str]]:
+    def cover(self, scope: str, keys: set[str], entries: _Entries, *, wait: bool) -> tuple[list[Use], set[str]]:
         """
         Like `find`, after making a shard of what was left, but for files that changed before they could be read.
-        `scope` names the skills' owner: builds for one scope wait for each other instead of doing the same work.
+        `scope` names the skills' owner: builds for one scope take turns instead of doing the same work. Without `wait`,
+        nothing is made while another build has its turn.
         """
         # The cache only saves time: if it cannot be written, the same shard is made in memory.
-        with contextlib.suppress(OSError, ValueError):
-            os.makedirs(self._folder, mode=0o700, exist_ok=True)
-            with open(os.path.join(self._folder, f".lock-{_lock_number(scope)}"), "ab") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            with self._turn(scope, wait=wait) as lock:
                 if lacking := _with_small_shards(*self.find(keys)):
-                    self._builder.write_shards(self._folder, entries(lacking), lock.fileno())
+                    self._builder.write_shards(self._folder, entries(lacking), lock)
             self._prune()
+        except BlockingIOError:
+            return self.find(keys)
+        except (OSError, ValueError):
+            pass
         uses, lacking = self.find(keys)
         if not lacking:
             return uses, lacking
         made = list(in_memory(entries(_with_small_shards(uses, lacking))))
         self._open.update({shard_name(len(shard.keys), os.urandom(8).hex()): shard for shard in made})
         return self.find(keys)
+
+    def begin(self, scope: str, keys: set[str], entries: _Entries) -> bool:
+        """Leaves a process making what `cover` would, unless one is at it. False if the cache cannot be written."""
+        try:
+            with self._turn(scope, wait=False) as lock:
+                self._prune()
+                if lacking := _with_small_shards(*self.find(keys)):
+                    child = self._builder.start(self._folder, entries(lacking), lock)
+                    threading.Thread(target=child.wait, daemon=True).start()
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return True
+
+    @contextlib.contextmanager
+    def _turn(self, scope: str, *, wait: bool) -> Iterator[int]:
+        os.makedirs(self._folder, mode=0o700, exist_ok=True)
+        with open(os.path.join(self._folder, f".lock-{_lock_number(scope)}"), "ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+            yield lock.fileno()
 
     def _use(self, name: str, lacking: set[str], least: float) -> Use | None:
         folder = os.path.join(self._folder, name)

@@ -5,17 +5,13 @@ A level is BM25's saturated term frequency, worked out here against fixed typica
 use statistics of the whole index, so a score would depend on whatever else happened to be stored there.
 """
 
-import hashlib
 from collections import Counter
 from itertools import chain
-from typing import NamedTuple
 
-from openskilld.base.errors import Unreadable
-from openskilld.base.stamps import read_regular
 from openskilld.features.search.disclaimers import without_disclaimers
+from openskilld.features.search.source import IndexEntry
 from openskilld.features.search.spelling import spellings
 from openskilld.features.search.words import characters, pairs, stems, words
-from openskilld.skill.frontmatter import decode, read_document
 
 HEAD, BODY = "h", "b"  # the head is the name, the description and the tags
 LEVELS = 9
@@ -23,24 +19,6 @@ LEVELS = 9
 _TYPICAL_HEAD, _TYPICAL_BODY = 30, 800  # words
 _OPENING = 200  # words of a body that are indexed in pairs too
 _LONGEST_BODY = 100_000
-
-
-class IndexEntry(NamedTuple):
-    key: str  # differs whenever the terms could
-    name: str
-    description: str
-    tags: str
-    real_path: str
-    digest: str
-
-
-def read_body(entry: IndexEntry) -> str | None:
-    """None if the file is no longer the version that the entry stands for."""
-    try:
-        content, _ = read_regular(entry.real_path)
-    except (OSError, Unreadable):
-        return None
-    return read_document(decode(content)).body if hashlib.sha256(content).hexdigest().startswith(entry.digest) else None
 
 
 def postings(entry: IndexEntry, body: str) -> list[str]:

@@ -1,21 +1,30 @@
-"""Finds the skills that suit a message, with whichever ranker is in charge."""
+"""Finds the skills that suit a message: by its words, by its meaning, and by whatever rankers plugins add."""
 
-import math
-from collections.abc import Callable, Iterable
-from itertools import islice
+from collections.abc import Callable
 
 from msgspec import Struct
 
+from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
+from openskilld.engine.demand import Demand
+from openskilld.features.search import blend
+from openskilld.features.search.blend import Ranked
+from openskilld.features.search.builder import FEW
 from openskilld.features.search.index import SearchIndex
+from openskilld.features.search.meaning import Meaning
 from openskilld.features.search.naming import named_in
 from openskilld.features.search.question import Question, searchable
-from openskilld.features.search.ranker import rank_by_words, suggest_by_words
+from openskilld.features.search.ranker import Wording
+from openskilld.features.search.rankers import PluginRankers
+from openskilld.features.search.trimming import bounded, without_folders
 from openskilld.pipeline.verdict import Verdict
 
 MOST_SUGGESTED = 3
 _FEWEST_ASKED = 20  # enough to order the skills that a message names, whatever the limit
+# How long the model may take to load, before words answer alone.
+HURRIED_SECONDS, PATIENT_SECONDS = 0.7, 15.0
+_REMEMBERED_CALLERS = 64
+_LOOSE_BESIDE_MODEL = 8
 
 
 class Match(Struct, frozen=True):
@@ -26,48 +35,74 @@ class Match(Struct, frozen=True):
 class Search:
     """`wake` is the daemon's: it has the index brought up to date in the background."""
 
-    def __init__(self, engine: Engine, wake: Callable[[], None] | None) -> None:
-        self.index = SearchIndex(engine, wake)
+    def __init__(self, cache: str, wake: Callable[[], None] | None, demand: Demand) -> None:
+        self._demand = demand
+        self.index = SearchIndex(cache, wake)
+        self.meaning = Meaning(cache)
+        self.rankers = PluginRankers()
+        self.callers: dict[Caller, None] = {}  # those who have searched, the latest last
 
     def search(self, catalog: Catalog, query: str, limit: int) -> list[Match]:
         """Ready and blocked skills that the model may be told of, best first."""
-        question = Question(query, max(limit, _FEWEST_ASKED), searchable(catalog))
-        return _named_first(question, named_in(catalog, query).asked, self._ranked("rank", catalog, question))[:limit]
+        question = Question(bounded(query), max(limit, _FEWEST_ASKED), searchable(catalog))
+        named = named_in(catalog, without_folders(question.text))
+        found = _named_first(question, named.asked, self._ranked("rank", catalog, question, PATIENT_SECONDS))
+        if self._demand.listener and any(match.verdict.lacks_binary for match in found[:MOST_SUGGESTED]):
+            self.suggest(catalog, query)  # so that its tool is fetched if it clearly fits
+        return found[:limit]
 
-    def suggest(self, catalog: Catalog, query: str) -> list[Match]:
-        """The few skills that clearly fit, and none for most messages."""
-        question, named = Question(query, MOST_SUGGESTED, searchable(catalog)), named_in(catalog, query)
-        fits = [each for each in self._ranked("suggest", catalog, question) if each.verdict.name not in named.refused]
-        return _named_first(question, named.asked, fits)[:MOST_SUGGESTED]
+    def suggest(self, catalog: Catalog, query: str, seconds: float = HURRIED_SECONDS) -> list[Match]:
+        """The few skills that clearly fit, and none for most messages. The daemon gets ready what they need."""
+        question = Question(bounded(query), MOST_SUGGESTED, searchable(catalog))
+        named = named_in(catalog, without_folders(question.text))
+        fits = [each for each in self._ranked("suggest", catalog, question, seconds) if each[0] not in named.refused]
+        found = _named_first(question, named.asked, fits)[:MOST_SUGGESTED]
+        self._demand.signal(catalog, [match.verdict for match in found])
+        return found
 
-    def _ranked(self, method: str, catalog: Catalog, question: Question) -> list[Match]:
+    def keep_up(self, catalog: Catalog, *, by_meaning: bool) -> None:
+        """The daemon's background work. It keeps the model and the word index's writer from taking memory at once."""
+        lacking = self.index.lacking(catalog)
+        if lacking > FEW:
+            self.meaning.release()
+        if lacking > _LOOSE_BESIDE_MODEL or not self.meaning.loaded:
+            self.index.settle(catalog)
+        if by_meaning:
+            self.rankers.prepare(catalog)
+            embedded, skills = self.meaning.embedded(catalog)
+            if embedded < skills:
+                self.meaning.embed(catalog, PATIENT_SECONDS)
+
+    def stop(self) -> None:
+        self.index.builder.stop()
+        self.meaning.stop()
+
+    def _ranked(self, method: str, catalog: Catalog, question: Question, seconds: float) -> Ranked:
         if not (question.skills and question.text.strip()):
             return []
-        for plugin, _, ranker in reversed(catalog.settings.plugins.provided("register_rankers")):
-            if hasattr(ranker, method):
-                try:
-                    return _matches(question, getattr(ranker, method)(question))
-                except (Exception, SystemExit) as error:
-                    # The exception's own text could quote the user's message.
-                    plugin.error = f"its ranker raised {type(error).__name__}"
-        by_words = rank_by_words if method == "rank" else suggest_by_words
-        return _matches(question, by_words(question, self.index.corpus(catalog)))
+        self._remember(catalog.caller)
+        text, corpus = without_folders(question.text), self.index.corpus(catalog)
+        wording = Wording(text, corpus)
+        # The model is not loaded beside a large build of the word index, since both take much memory.
+        near = None if corpus.skimmed else self.meaning.near(catalog, text, seconds)
+        if method == "rank":
+            limit = question.limit
+            ours = blend.rank(wording, near, question.skills, limit) if near else wording.ranked(limit)[:limit]
+        else:
+            ours = blend.suggest(wording, near, question.skills) if near else wording.suggested(question.limit)
+        return blend.together(ours, self.rankers.ask(method, catalog, question))
+
+    def _remember(self, caller: Caller) -> None:
+        self.callers.pop(caller, None)
+        self.callers[caller] = None
+        for oldest in list(self.callers)[:-_REMEMBERED_CALLERS]:
+            self.callers.pop(oldest, None)
 
 
-def _named_first(question: Question, named: set[str], ranked: list[Match]) -> list[Match]:
+def _named_first(question: Question, named: set[str], ranked: Ranked) -> list[Match]:
     # They get the top score, so that sorting by score changes nothing.
-    score = round(max([match.score for match in ranked], default=0) + 1, 3)
-    first = [match.verdict.name for match in ranked if match.verdict.name in named]
+    top = max([score for _, score in ranked], default=0) + 1
+    first = [name for name, _ in ranked if name in named]
     first += sorted(named.difference(first))
-    rest = [match for match in ranked if match.verdict.name not in named]
-    return [Match(question.skills[name], score) for name in first] + rest
-
-
-def _matches(question: Question, ranked: Iterable[tuple[str, float]]) -> list[Match]:
-    skills, scores = question.skills, dict[str, float]()
-    for name, score in ranked:
-        if not math.isfinite(score):
-            raise ValueError("a score must be a finite number")
-        if name in skills:
-            scores.setdefault(name, round(float(score), 3))
-    return [Match(skills[name], score) for name, score in islice(scores.items(), question.limit)]
+    ranked = [(name, top) for name in first] + [each for each in ranked if each[0] not in named]
+    return [Match(question.skills[name], round(score, 3)) for name, score in ranked]

@@ -1,4 +1,4 @@
-"""Keeps a corpus for each catalog that is searched."""
+"""Keeps the word index of each set of skills that is searched. A search never waits for a large build."""
 
 import threading
 from collections import defaultdict
@@ -6,100 +6,139 @@ from collections.abc import Callable
 
 from msgspec import Struct, field
 
+from openskilld.engine.cache import per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.engine import Engine
-from openskilld.features.search.builder import Builder
+from openskilld.features.search.builder import FEW, Builder
 from openskilld.features.search.cache import ShardCache, Use
-from openskilld.features.search.corpus import Corpus
-from openskilld.features.search.entry import IndexEntry, postings, read_body
-from openskilld.features.search.question import searchable
+from openskilld.features.search.corpus import Corpus, Indexed, Loose, Portion
+from openskilld.features.search.entry import postings
+from openskilld.features.search.question import content_key, layers, own_skills, searchable
+from openskilld.features.search.skim import Skimmed
+from openskilld.features.search.source import IndexEntry, read_body
 from openskilld.pipeline.verdict import Verdict
 from openskilld.skill.model import Value
 
 # The daemon searches this many new or edited skills without a shard, and has one written afterwards by another process.
 # That is sooner, and keeps tantivy's writer out of the daemon's memory.
 _MOST_LOOSE = 16
-_RECENT_CALLERS = 3
+_OPEN_SCOPES = 16
 _TAG_KEYS = ("tags", "keywords", "triggers", "trigger", "aliases", "category")
 _LONGEST_TAGS = 2000
 
 
+class _Layer(Struct):
+    indexed: list[Indexed] = []
+    loose: Loose | None = None
+    waiting: list[Verdict] = []  # too many to wait for
+    lacking: int = 0  # skills that are in no shard
+    whole: bool = True  # whether every body could be read
+
+    @property
+    def usable(self) -> bool:
+        return self.whole and not self.waiting and all(each.shard.intact() for each in self.indexed)
+
+
 class _Slot(Struct):
     lock: threading.Lock = field(default_factory=threading.Lock)
-    skills: dict[str, Verdict] | None = None  # what the corpus holds, unless some body could not be read
-    corpus: Corpus | None = None
+    layer: _Layer | None = None
 
 
 class SearchIndex:
-    def __init__(self, engine: Engine, wake: Callable[[], None] | None) -> None:
+    """`wake` is the daemon's: it has `settle` called in the background."""
+
+    def __init__(self, cache: str, wake: Callable[[], None] | None) -> None:
         self.builder = Builder(always_apart=wake is not None)
         self._wake = wake
-        self._engine = engine
-        self._slots: dict[Caller, _Slot] = {}
-        self._cache = ShardCache(engine.places.cache, self.builder)
+        self._cache = ShardCache(cache, self.builder)
+        self._unsettled: set[Caller] = set()
+        self._open: dict[str, list[Use]] = {}  # keeps each scope's shards open from one catalog to the next
 
     def corpus(self, catalog: Catalog) -> Corpus:
-        slot, skills = self._slots.setdefault(catalog.caller, _Slot()), searchable(catalog)
-        with slot.lock:
-            if slot.corpus is None or slot.skills is not skills or not slot.corpus.intact():
-                slot.corpus, whole = self._assemble(skills, _MOST_LOOSE if self._wake else 0)
-                slot.skills = skills if whole else None
-                self._forget_evicted()
-                if slot.corpus.loose and whole and self._wake:
-                    self._wake()
-            return slot.corpus
+        portions: list[Portion] = []
+        waiting: list[Verdict] = []
+        for each in layers(catalog):
+            if portions or waiting:  # the workspace's skills take the place of the user's
+                portions = [portion.without(each.own) for portion in portions]
+                waiting = [verdict for verdict in waiting if verdict.name not in each.own]
+            layer = self._layer(each)
+            portions += [*layer.indexed, *filter(None, [layer.loose])]
+            waiting += layer.waiting
+        return Corpus([*portions, Skimmed(waiting)] if waiting else portions, len(searchable(catalog)), len(waiting))
+
+    def lacking(self, catalog: Catalog) -> int:
+        """How many of these skills are in no shard."""
+        return sum(self._layer(each, wake=False).lacking for each in layers(catalog))
+
+    def skimmed(self, catalog: Catalog) -> int:
+        """How many skills the last search had to match by name and description alone."""
+        return sum(len(layer.waiting) for each in layers(catalog) if (layer := _slot(each, self).layer))
+
+    def unsettled(self) -> list[Caller]:
+        """Those whose searches have met such skills since this was last asked."""
+        callers, self._unsettled = self._unsettled, set()
+        return list(callers)
 
     def settle(self, catalog: Catalog) -> None:
-        """Writes loose skills to the cache. Searches go on meanwhile."""
-        if (earlier := self.corpus(catalog)).loose:
-            corpus, whole = self._assemble(searchable(catalog), 0)
-            slot = self._slots.get(catalog.caller, _Slot())
-            with slot.lock:
-                if whole and slot.corpus is earlier:
-                    slot.corpus = corpus
+        """Writes all that the cache lacks, and waits for that. Searches go on meanwhile."""
+        for each in layers(catalog):
+            slot = _slot(each, self)
+            if not (slot.layer and slot.layer.usable and not slot.layer.lacking):
+                layer = self._assemble(own_skills(each), patient=True)
+                with slot.lock:
+                    slot.layer = layer
 
-    def worth_settling(self) -> list[Caller]:
-        """The most recent of those who have searched, and any with loose skills."""
-        self._forget_evicted()
-        slots = self._slots.copy()
-        callers = [view.caller for view in self._engine.views() if view.caller in slots]
-        loose = [caller for caller, slot in slots.items() if slot.corpus and slot.corpus.loose]
-        return list(dict.fromkeys([Caller(), *callers[:_RECENT_CALLERS], *loose]))
+    def _layer(self, catalog: Catalog, *, wake: bool = True) -> _Layer:
+        slot = _slot(catalog, self)
+        with slot.lock:
+            if not (slot.layer and slot.layer.usable):
+                slot.layer = layer = self._assemble(own_skills(catalog), patient=False)
+                if wake and self._wake and layer.whole and layer.lacking:
+                    self._unsettled.add(catalog.caller)
+                    self._wake()
+            return slot.layer
 
-    def _forget_evicted(self) -> None:
-        for caller in self._slots.copy().keys() - {view.caller for view in self._engine.views()}:
-            self._slots.pop(caller, None)
-
-    def _assemble(self, skills: dict[str, Verdict], most_loose: int) -> tuple[Corpus, bool]:
-        """Also says whether every body could be read."""
+    def _assemble(self, skills: dict[str, Verdict], *, patient: bool) -> _Layer:
         names: dict[str, str] = {}
         scopes: defaultdict[str, set[str]] = defaultdict(set)
         for name, verdict in skills.items():
-            names[key := _key(verdict)] = name
+            names[key := content_key(verdict)] = name
             scopes[verdict.root.project].add(key)
 
         def entries(keys: set[str]) -> list[IndexEntry]:
             return [_entry(key, skills[names[key]]) for key in sorted(keys, key=names.__getitem__)]
 
-        uses: list[Use] = []
-        bodies: dict[IndexEntry, str | None] = {}
+        layer, bodies = _Layer(), dict[IndexEntry, str | None]()
         for scope, keys in scopes.items():
             found, lacking = self._cache.find(keys)
-            if len(lacking) > most_loose:
-                found, lacking = self._cache.cover(scope, keys, entries)
-            uses += found
-            bodies |= {entry: read_body(entry) for entry in entries(lacking)}
-        # A file that changed a moment ago ranks by its head alone, until the next check finds its new version.
-        loose = {entry.name: postings(entry, body or "") for entry, body in bodies.items()}
-        return Corpus(uses, names, loose), None not in bodies.values()
+            if len(lacking) > (_MOST_LOOSE if self._wake and not patient else 0):
+                if patient or len(lacking) <= FEW:
+                    found, lacking = self._cache.cover(scope, keys, entries, wait=patient)
+                elif not self._wake and not self._cache.begin(scope, keys, entries):
+                    found, lacking = self._cache.cover(scope, keys, entries, wait=False)
+            self._keep_open(scope, found)
+            layer.lacking += len(lacking)
+            layer.indexed += [Indexed(use, names) for use in found if use[1]]
+            if len(lacking) > FEW:
+                layer.waiting += [skills[names[key]] for key in lacking]
+            else:
+                bodies |= {entry: read_body(entry) for entry in entries(lacking)}
+        if bodies:
+            # A file that changed a moment ago ranks by its head alone, until the next check finds its new version.
+            layer.loose = Loose({entry.name: postings(entry, body or "") for entry, body in bodies.items()})
+            layer.whole = None not in bodies.values()
+        return layer
+
+    def _keep_open(self, scope: str, uses: list[Use]) -> None:
+        self._open.pop(scope, None)
+        self._open[scope] = [(shard, set()) for shard, _ in uses]
+        for oldest in [each for each in list(self._open) if each][:-_OPEN_SCOPES]:
+            self._open.pop(oldest, None)
 
 
-def _key(verdict: Verdict) -> str:
-    file = verdict.file
-    if file.skill and file.skill.description == verdict.description:
-        return file.digest + verdict.name
-    return f"{file.digest}{verdict.name}\n{verdict.description}"
+@per_verdicts
+def _slot(catalog: Catalog, index: SearchIndex) -> _Slot:
+    return _Slot()
 
 
 def _entry(key: str, verdict: Verdict) -> IndexEntry:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from openskilld.engine.cache import per_catalog
+from openskilld.engine.cache import per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.verdict import Verdict
 
@@ -17,7 +17,10 @@ class Question(Struct, frozen=True):
 
 
 class Ranker(Protocol):
-    """One may also have `suggest`, which is like `rank` but gives only the skills that clearly fit."""
+    """
+    One may also have `suggest`, which is like `rank` but gives only the skills that clearly fit; and `prepare`, which
+    is given a question's `skills` in the background when they have changed.
+    """
 
     name: str
 
@@ -25,7 +28,32 @@ class Ranker(Protocol):
         """Skills' names with their scores, best first."""
 
 
-@per_catalog
+@per_verdicts
 def searchable(catalog: Catalog) -> dict[str, Verdict]:
-    winners = catalog.winners.items()
-    return {name: each for name, each in winners if each.state != "disabled" and not each.skill.manual_only}
+    if catalog.is_common:
+        return own_skills(catalog.common)
+    skills = searchable(catalog.common).copy()
+    for name in catalog.own:
+        skills.pop(name, None)
+    return skills | own_skills(catalog)
+
+
+def layers(catalog: Catalog) -> list[Catalog]:
+    """The user's skills, which all workspaces share an index of; then the workspace's, if it has any."""
+    return [catalog.common] if catalog.is_common else [catalog.common, catalog]
+
+
+@per_verdicts
+def own_skills(layer: Catalog) -> dict[str, Verdict]:
+    winners = (layer.winners if layer.is_common else layer.own).items()
+    return {
+        name: each for name, each in winners if not (each.state == "disabled" or each.held or each.skill.manual_only)
+    }
+
+
+def content_key(verdict: Verdict) -> str:
+    """Differs whenever the text that is searched does."""
+    file = verdict.file
+    if file.skill and file.skill.description == verdict.description:
+        return file.digest + verdict.name
+    return f"{file.digest}{verdict.name}\n{verdict.description}"

@@ -11,8 +11,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from msgspec import Struct
 from tantivy import Document, Index, Occur, Query, SchemaBuilder, Searcher
 
+from openskilld.base.files import checksum
 from openskilld.base.stamps import current_stamps
-from openskilld.features.search.entry import IndexEntry, postings, read_body
+from openskilld.features.search.entry import postings
+from openskilld.features.search.source import IndexEntry, read_body
 
 FORMAT = 1  # raise it whenever the same skill would get other postings
 POSTINGS, ROW = "postings", "row"
@@ -85,7 +87,7 @@ def open_shard(folder: str) -> Shard:
     keys, sums = read_manifest(folder)
     paths = [os.path.join(folder, name) for name in sums]
     stamps = dict(zip(paths, current_stamps(paths), strict=True))
-    if list(map(_checksum, paths)) != list(sums.values()):
+    if list(map(checksum, paths)) != list(sums.values()):
         raise ValueError("wrong checksum")
     try:
         return Shard(keys, _searcher(Index.open(folder)), stamps)
@@ -105,7 +107,7 @@ def _write(cache: str, entries: Sequence[IndexEntry]) -> None:
     draft = tempfile.mkdtemp(prefix=DRAFT, dir=cache)
     try:
         keys = _fill(Index(SCHEMA, draft), entries)
-        sums = {name: _checksum(os.path.join(draft, name)) for name in os.listdir(draft) if not name.startswith(".")}
+        sums = {name: checksum(os.path.join(draft, name)) for name in os.listdir(draft) if not name.startswith(".")}
         manifest = json.dumps({"keys": keys, "sums": sums}).encode()
         with open(os.path.join(draft, MANIFEST), "wb") as file:
             file.write(manifest)
@@ -133,11 +135,3 @@ def _searcher(index: Index) -> Searcher:
     if searcher.num_segments > 1:
         raise ValueError("too many different words for one segment")
     return searcher
-
-
-def _checksum(path: str) -> int:
-    checksum = 0
-    with open(path, "rb") as file:
-        while chunk := file.read(1 << 18):
-            checksum = zlib.crc32(chunk, checksum)
-    return checksum

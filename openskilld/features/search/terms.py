@@ -6,9 +6,9 @@ from collections import Counter
 
 from msgspec import Struct
 
+from openskilld.base.lexicon import ALIASES
 from openskilld.features.search.corpus import Corpus
 from openskilld.features.search.entry import BODY, HEAD, LEVELS
-from openskilld.features.search.lexicon import ALIASES
 from openskilld.features.search.spelling import corrected
 from openskilld.features.search.words import PLAIN, pairs, stems, words
 

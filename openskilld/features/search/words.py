@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from tantivy import Filter, TextAnalyzerBuilder, Tokenizer
 
-from openskilld.features.search.lexicon import PLAIN_WORDS, STOP_WORDS
+from openskilld.base.lexicon import PLAIN_WORDS, STOP_WORDS
 
 _UNSPACED = re.compile("[\u0e01-\u0e4e\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003134f]+")
 _CHINESE = re.compile("[\u4e00-\u9fff]")

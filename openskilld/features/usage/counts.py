@@ -10,7 +10,7 @@ from openskilld.base.notice import Notice
 from openskilld.base.records import timestamp
 from openskilld.base.stamps import Disk
 from openskilld.base.text import printable
-from openskilld.engine.cache import per_catalog, per_catalog_and_disk
+from openskilld.engine.cache import per_catalog, per_verdicts_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.usage.record import Tally, append, read_tallies, usage_file
 from openskilld.settings.trust import find_project
@@ -44,7 +44,7 @@ def usage(catalog: Catalog, disk: Disk | None = None) -> Usage:
     """Pass the `Disk` of a cached value that the counts go into."""
     if disk:
         disk.watch(usage_file(catalog.machine.places))
-    return _usage(catalog)
+    return _usage(catalog.common)
 
 
 @per_catalog
@@ -54,7 +54,7 @@ def repository_of(catalog: Catalog) -> str:
     return find_project(workspace, catalog.machine.places.home).top if workspace else ""
 
 
-@per_catalog_and_disk
+@per_verdicts_and_disk
 def _usage(catalog: Catalog, disk: Disk) -> Usage:
     disk.watch(path := usage_file(catalog.machine.places))
     try:

@@ -13,6 +13,7 @@ import time
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse, takewhile
 
 import msgspec
 from msgspec import Struct, field
@@ -21,13 +22,14 @@ from openskilld.base.files import write_atomically
 from openskilld.base.places import within
 from openskilld.base.text import printable
 from openskilld.discovery.root import USER_LEVEL
-from openskilld.engine.cache import per_catalog
+from openskilld.engine.cache import per_catalog, per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.features.usage.counts import repository_of, usage
 from openskilld.features.usage.record import DAY, Tally
 from openskilld.pipeline.verdict import Verdict
 
 _KEPT_SECONDS = 7 * DAY
+_Names = tuple[str, ...]
 
 
 class Importance(Struct, eq=False):
@@ -35,30 +37,29 @@ class Importance(Struct, eq=False):
 
     ordered: list[Verdict]  # the skills that the model may use, most important first
     favoured: frozenset[str]  # the project's skills and those in use, which keep their whole description first
-    taken_at: float
 
 
 class _Taken(Struct):
     at: float
     names: int  # checksums of the skills that it was taken for
     contents: int
-    here: list[str]
-    anywhere: list[str]
-    suited: list[str]
+    here: _Names
+    anywhere: _Names
+    suited: _Names
 
 
 class _Latest(Struct):
     lock: threading.Lock = field(default_factory=threading.Lock)
-    importance: Importance | None = None
+    taken: _Taken | None = None
 
 
 def importance(catalog: Catalog) -> Importance:
     """Pinned; used here, and the project's own; used anywhere; suited to the repository; then by source and name."""
     latest = _latest(catalog)
     with latest.lock:
-        if latest.importance is None or _expired(latest.importance.taken_at):
-            latest.importance = _arranged(catalog, _taken(catalog))
-        return latest.importance
+        if (taken := latest.taken) is None or _expired(taken.at):
+            taken = latest.taken = _taken(catalog)
+    return _arranged(catalog, taken.here, taken.anywhere, taken.suited)
 
 
 @per_catalog
@@ -70,22 +71,35 @@ def _expired(taken_at: float) -> bool:
     return abs(time.time() - taken_at) >= DAY
 
 
-def _arranged(catalog: Catalog, taken: _Taken) -> Importance:
-    def listed(names: Iterable[str]) -> list[Verdict]:
+@per_verdicts
+def _arranged(catalog: Catalog, here: _Names, anywhere: _Names, suited: _Names) -> Importance:
+    def listed(names: _Names) -> list[Verdict]:
         return [verdict for name in names if (verdict := catalog.winners.get(name)) and verdict.listed]
 
-    plain = catalog.ordered
-    project = [verdict for verdict in plain if verdict.root.source not in USER_LEVEL]
-    favoured = listed(taken.here) + project + listed(taken.anywhere)
-    first = [verdict for verdict in plain if verdict.pinned] + favoured + listed(taken.suited)
-    return Importance(list(dict.fromkeys(first + plain)), frozenset([each.name for each in favoured]), taken.at)
+    ordered = catalog.ordered
+    head = list(takewhile(lambda verdict: verdict.pinned or verdict.root.source not in USER_LEVEL, ordered))
+    favoured = listed(here) + [verdict for verdict in head if not verdict.pinned] + listed(anywhere)
+    if here or anywhere or suited:
+        first = dict.fromkeys([verdict for verdict in head if verdict.pinned] + favoured + listed(suited))
+        ordered = [*first, *filterfalse(first.__contains__, ordered)]
+    return Importance(ordered, frozenset([verdict.name for verdict in favoured]))
+
+
+@per_verdicts
+def _checksums(catalog: Catalog) -> tuple[int, int]:
+    """Of the skills' names, and of their files."""
+    winners, (names, files) = (
+        (catalog.winners, (0, 0)) if catalog.is_common else (catalog.own, _checksums(catalog.common))
+    )
+    digests = "".join([verdict.file.digest for verdict in winners.values()])
+    return zlib.crc32("\0".join(winners).encode(errors="replace"), names), zlib.crc32(digests.encode(), files)
 
 
 def _taken(catalog: Catalog) -> _Taken:
     top, places, winners = repository_of(catalog), catalog.machine.places, catalog.winners
     whose = hashlib.sha256(ascii((top, [root.path for root in catalog.roots.present])).encode()).hexdigest()[:24]
     path = os.path.join(places.cache, "order", f"v1-{whose}.json")
-    names, contents = _checksum(winners), _checksum([verdict.file.digest for verdict in winners.values()])
+    names, contents = _checksums(catalog)
     earlier = _read(path)
     if earlier and (earlier.names, earlier.contents) == (names, contents):
         return earlier
@@ -94,9 +108,9 @@ def _taken(catalog: Catalog) -> _Taken:
     elif top and not within(os.path.realpath(places.home), top):
         from openskilld.features.usage.suited import suited
 
-        at, fitting = time.time(), suited(top, winners)
+        at, fitting = time.time(), tuple(suited(top, winners))
     else:
-        at, fitting = time.time(), []
+        at, fitting = time.time(), ()
     tallies = [tally for tally in usage(catalog).tallies if tally.skill in winners]
     here = [tally for tally in tallies if tally.repository == printable(top)] if top else []
     taken = _Taken(at, names, contents, _most_used(here), _most_used(tallies), fitting)
@@ -107,15 +121,11 @@ def _taken(catalog: Catalog) -> _Taken:
     return taken
 
 
-def _most_used(tallies: Iterable[Tally]) -> list[str]:
+def _most_used(tallies: Iterable[Tally]) -> _Names:
     weights, now = defaultdict[str, float](float), time.time()
     for tally in tallies:
         weights[tally.skill] += tally.weight_at(now)
-    return sorted(weights, key=lambda name: (-weights[name], name))
-
-
-def _checksum(texts: Iterable[str]) -> int:
-    return zlib.crc32("\0".join(texts).encode(errors="replace"))
+    return tuple(sorted(weights, key=lambda name: (-weights[name], name)))
 
 
 def _read(path: str) -> _Taken | None:

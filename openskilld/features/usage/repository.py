@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from openskilld.base.errors import Unreadable
+from openskilld.base.lexicon import PLAIN_WORDS, STOP_WORDS
 from openskilld.base.stamps import read_regular
-from openskilld.features.search.lexicon import PLAIN_WORDS, STOP_WORDS
 
 # A file's name or ending, then what it shows.
 _SIGNS = """

@@ -2,11 +2,10 @@ import fcntl
 import os
 import random
 import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from scratch import COMMAND, wait_for, write, write_skill
+from scratch import wait_for, write, write_skill
 
 from openskilld.api.app import App
 from openskilld.engine.caller import Caller
@@ -73,9 +72,9 @@ def test_skills_that_the_daemon_has_not_written_yet_score_the_same(user):
     fill(user.personal, 9, random.Random(3))
     daemon = App(on_change=lambda: None)
     loose, index = scores(daemon, Caller(), limit=40), daemon.search.index
-    assert len(index.corpus(daemon.engine.catalog(Caller())).loose) == 9
+    assert index.lacking(daemon.engine.catalog(Caller())) == 9
     index.settle(daemon.engine.catalog(Caller()))
-    assert not index.corpus(daemon.engine.catalog(Caller())).loose
+    assert not index.lacking(daemon.engine.catalog(Caller()))
     assert loose == scores(daemon, Caller(), limit=40) == scores(App(), Caller(), limit=40)
 
 
@@ -173,30 +172,46 @@ def test_the_daemon_and_commands_share_the_cache(user, cache):
     user.serve()
     alone = {"OPENSKILLD_SOCKET": str(user.folder / "none")}
     with ThreadPoolExecutor() as pool:
-        runs = pool.map(lambda env: user.run("search", "canoe ferry", "--json", env=env).stdout, [alone, {}, alone])
-    (output,) = set(runs)
+        assert all(pool.map(lambda env: user.json("search", "canoe", env=env)["results"], [alone, {}, alone]))
+    user.run("index")
+    (output,) = {user.run("search", "canoe ferry", "--json", env=env).stdout for env in (alone, {})}
     assert "canoe" in output
     assert len(shards(cache)) == 1
 
 
-def test_the_daemon_builds_unasked_and_a_plain_prompt_never_waits(user, cache):
-    fill(user.personal, 20, random.Random(0))
-    with open(write(cache / ".lock-0", ""), "rb") as lock, ThreadPoolExecutor() as pool:
+@pytest.mark.parametrize("daemon", [False, True])
+@pytest.mark.parametrize("count", [20, 320])
+def test_no_search_waits_for_a_build(user, cache, count, daemon):
+    fill(user.personal, count, random.Random(0))
+    user.skill("zz", "Tunes slow queries in PostgreSQL.", body="zeppelin")
+    with open(write(cache / ".lock-0", ""), "rb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # as if another process were building
-        user.serve()
-        waiting = pool.submit(user.http, "/v1/search", query="canoe")
-        assert "s19" in user.http("/v1/prompt")[1]["full"]
-        assert not waiting.done()
-        lock.close()
-        assert waiting.result()[1]["results"]
+        if daemon:
+            user.serve()
+        reply = user.json("search", "--suggest", "tune this slow PostgreSQL query")
+        assert [row["name"] for row in reply["results"]] == ["zz"]
+        assert ("being built" in str(reply["notices"])) == (count > 300)
+    wait_for(lambda: user.json("search", "zeppelin")["results"])
+
+
+def test_the_daemon_builds_unasked(user, cache):
+    fill(user.personal, 20, random.Random(0))
+    user.serve()
+    wait_for(lambda: shards(cache))
     user.skill("new")
     wait_for(lambda: len(shards(cache)) == 2)
 
 
+def test_a_workspace_that_displaces_a_skill_scores_as_if_it_had_replaced_it(user):
+    fill(user.personal, 30, random.Random(0))
+    fill(user.workspace / "skills", 5, random.Random(1))
+    write_skill(user.workspace / "skills", "s9", extra="disable-model-invocation: true")
+    laid_over = scores(App(), Caller(str(user.workspace)), "/s9 canoe ferry", 40)
+    shutil.copytree(user.workspace / "skills", user.personal, dirs_exist_ok=True)
+    assert laid_over == scores(App(), Caller(), "/s9 canoe ferry", 40)
+
+
 def test_a_build_outlives_the_command_that_began_it(user, cache):
     fill(user.personal, 320, random.Random(0))
-    command = subprocess.Popen([COMMAND, "search", "canoe"], env=user.env, cwd=user.workspace)
-    wait_for(lambda: list(cache.glob("draft-*")) or shards(cache))
-    command.kill()
-    command.wait()
+    assert user.json("search", "canoe")["results"]
     wait_for(lambda: shards(cache))

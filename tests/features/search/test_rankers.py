@@ -1,5 +1,5 @@
 import pytest
-from scratch import write
+from scratch import wait_for, write
 
 pytestmark = pytest.mark.usefixtures("office")
 
@@ -25,10 +25,25 @@ def register_rankers():
     return plug
 
 
-def test_a_plugin_takes_over_but_cannot_add_skills(plug, found):
+def test_a_plugin_adds_to_the_ranking_but_cannot_add_skills(plug, found):
     plug("return [('weather', 2), ('review', 1), ('unknown', 1), ('weather', 0)]")
-    assert found("pdf", allow=["pdf", "weather"]) == ["weather"]
+    assert found("pdf", allow=["pdf", "weather"]) == ["weather", "pdf"]
     assert found("/pdf") == ["pdf", "weather", "review"]
+
+
+def test_rankers_that_agree_lift_a_skill(user, plug, found):
+    plug("return [('weather', 9), ('review', 1)]")
+    plugins = user.config_file.parent / "plugins"
+    write(plugins / "second.py", (plugins / "mine.py").read_text().replace("weather", "images"))
+    assert (found("pdf")[0], found("pdf")[3]) == ("review", "pdf")
+
+
+@pytest.mark.parametrize("daemon", [False, True])
+def test_a_ranker_prepares_before_it_is_asked(user, plug, daemon):
+    prepare = f"open('{user.home}/seen-' + str(len(skills)), 'w').close()"
+    plug(f"return []\n\n    def prepare(self, skills):\n        {prepare}")
+    user.serve() if daemon else user.run("index")
+    wait_for((user.home / "seen-10").exists)
 
 
 def test_a_plugin_without_suggest_leaves_suggestions_alone(plug, found):

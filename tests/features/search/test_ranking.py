@@ -3,6 +3,7 @@ from hypothesis import given, settings, strategies as st
 from scratch import gate
 
 from openskilld.features.search.disclaimers import without_disclaimers
+from openskilld.features.search.trimming import bounded
 from openskilld.features.search.words import stems, words
 
 pytestmark = pytest.mark.usefixtures("office")
@@ -200,3 +201,28 @@ def test_the_command(user):
     quiet = user.run("search", "--suggest", "hello")
     assert quiet.stdout + quiet.stderr == ""
     assert "`limit`" in user.run("search", "pdf", "--limit", "0", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "the code is in `/workspace/`, merge the PDFs there",
+        "merge the PDFs in /workspace",
+        "merge /workspace/a.pdf and ~/workspace/b.pdf",
+        "merge the PDFs under workspace/",
+    ],
+)
+def test_a_path_names_no_skill(user, found, message):
+    user.skill("pdf", "Merge PDF documents.")
+    user.skill("workspace", "Manage the workspace.")
+    assert found(message) == ["pdf"]
+    assert found("/workspace merge the PDFs")[0] == "workspace"
+
+
+@pytest.mark.parametrize("filler", ["\ufdfa", "\u0315\u0300"])
+def test_a_message_is_bounded_after_normalising(user, found, filler):
+    user.skill("pdf", "Merge PDF documents.")
+    message = f"{filler * 300_000} merge these"
+    assert len(bounded(message)) <= 100_001
+    assert max(map(len, bounded(message).split())) <= 500
+    assert found(message) == ["pdf"]

@@ -1,4 +1,4 @@
-"""What the ranker knows of language before it has seen any skill."""
+"""What is known of language before any skill has been seen."""
 
 # ruff: noqa: SIM905
 
