@@ -64,6 +64,9 @@ install:
   # The disk that unasked installs may take in all.
   max_size: 2 GB
 
+search:
+  # What finds skills by meaning: english, multilingual, a model's name on Hugging Face, a folder, or none.
+  model: english
 
 daemon:
   # A connected agent that finds no daemon starts one, which leaves after an idle half hour.

@@ -47,7 +47,7 @@ def gate(**block):
 
 
 class User:
-    """The site-wide config turns off bundled skills and the daemon on demand, so that a test has only its own."""
+    """The site-wide config turns off bundled skills, the daemon on demand and the model, so a test has only its own."""
 
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -59,7 +59,7 @@ class User:
         self.site_config_file = self.folder / "etc/openskilld/config.yaml"
         (self.workspace / ".git").mkdir(parents=True)
         self.bin.mkdir()
-        write(self.site_config_file, "sources: {bundled: false}\ndaemon: {on_demand: false}\n")
+        write(self.site_config_file, "sources: {bundled: false}\ndaemon: {on_demand: false}\nsearch: {model: none}\n")
         self._sockets = tempfile.TemporaryDirectory(dir="/tmp")  # a socket's path must be short
         self.socket = f"{self._sockets.name}/socket"
         self.log = self.folder / "daemon.log"
@@ -70,6 +70,7 @@ class User:
             "XDG_DATA_DIRS": str(self.folder / "share"),
             "OPENSKILLD_SOCKET": self.socket,
             "CONDA_CHANNEL_ALIAS": (self.folder / "channels").as_uri(),  # or a skill that lacks `gh` would fetch it
+            "HF_HUB_OFFLINE": "1",  # for the tests that drop the site-wide config
         }
         self._daemons = []
 

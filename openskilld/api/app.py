@@ -39,5 +39,5 @@ class App:
             if self._search is None:
                 from openskilld.features.search.find import Search  # a plain block does not pay for loading an index
 
-                self._search = Search(self.engine, self._on_change)
+                self._search = Search(self.places.cache, self._on_change, self.demand)
             return self._search

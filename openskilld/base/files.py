@@ -5,6 +5,7 @@ import fcntl
 import glob
 import os
 import stat
+import zlib
 from collections.abc import Iterator
 
 
@@ -55,6 +56,15 @@ def rewrite(path: str, content: bytes) -> None:
                 put(before, 0)
             raise OSError(error.errno, error.strerror, path) from error
         file.truncate(len(content))
+
+
+def checksum(path: str) -> int:
+    """Tells a cached file that is damaged from a whole one."""
+    total = 0
+    with open(path, "rb") as file:
+        while chunk := file.read(1 << 18):
+            total = zlib.crc32(chunk, total)
+    return total
 
 
 def remove_drafts(path: str) -> None:

@@ -64,6 +64,7 @@ GROUPS = {
     "Run the service": {
         "serve": "run the daemon in the foreground",
         "service": "install or remove the systemd units",
+        "index": "fetch the search model, and index every skill",
         "status": "report on the daemon",
         "doctor": "check the whole set-up",
         "plugins": "list plugins",

@@ -151,7 +151,7 @@ class Daemon:
             every(_stop_if_unreachable, "interval", [path, identity(path)], seconds=10)
         if self._on_demand:
             every(Stay(engine, path, self._status).review, "interval", seconds=LOOK_SECONDS)
-        fetcher, indexer = Fetcher(engine), Indexer(self._app, reloader)
+        fetcher, indexer = Fetcher(engine), Indexer(self._app, reloader, may_fetch=self._may_install)
         every(fetcher.check, "interval", seconds=CHECK_SECONDS, next_run_time=datetime.now(UTC))
         if self._may_install:
             self._installs.start()

@@ -30,6 +30,7 @@ from openskilld.settings.readers import (
 from openskilld.settings.saving import SaveGuard
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.strict_yaml import Reader, compose, plain_spacing
+from openskilld.skill.values import flag
 
 VERSION = 1
 _BLANK = ("", "null", "~")
@@ -101,6 +102,23 @@ class InstallConfig(Struct, frozen=True):
     max_size: Annotated[int, size] = 2 * 2**30
 
 
+def _model(value: object) -> str:
+    name = text(value).strip()
+    if flag(name) is False:
+        return "none"
+    if name.lower() in ("english", "multilingual", "none"):
+        return name.lower()
+    if "/" not in name or "\0" in name or "://" in name:
+        raise ValueError(
+            "be `english`, `multilingual`, `none`, a name such as OWNER/MODEL, or a folder such as ./model"
+        )
+    return name
+
+
+class SearchConfig(Struct, frozen=True):
+    model: Annotated[str, _model] = "english"
+
+
 class DaemonConfig(Struct, frozen=True):
     on_demand: Flag = True
 
@@ -116,6 +134,7 @@ class Config(Struct, frozen=True):
     projects: dict[str, ProjectConfig] = {}  # by the repository's top folder
     install: InstallConfig = InstallConfig()
     daemon: DaemonConfig = DaemonConfig()
+    search: SearchConfig = SearchConfig()
 
     def profile(self, name: str | None) -> Profile:
         if name is None:
@@ -186,6 +205,11 @@ def _read(path: str, home: str, disk: Disk, guard: SaveGuard) -> Any:
     except Invalid as error:
         problem = f"{path}: {error}"
     else:
+        model = keys.get("search", {}).get("model", "")
+        if "/" in model and (
+            not re.fullmatch(r"\w[\w.-]*/[\w.-]+(@[\w.-]+)?", model) or os.path.isdir(absolute(model))
+        ):
+            keys["search"]["model"] = absolute(model)
         if "extra" in keys.get("sources", ()):
             keys["sources"]["extra"] = list(map(absolute, keys["sources"]["extra"]))
         keys["projects"] = {absolute(top): project for top, project in keys.get("projects", {}).items()}

@@ -2,6 +2,7 @@
 
 import json
 import re
+import signal
 
 import pytest
 from scratch import PROJECT, gate, wait_for, write, write_skill
@@ -59,7 +60,7 @@ def test_register_installers(user, skills):
 def test_register_rankers(user, ask):
     for name in ("postgres", "compost", "mail"):
         user.skill(name, "Post a letter.")
-    assert [row["name"] for row in ask("/v1/search", query="post")["results"]] == ["compost", "postgres"]
+    assert [row["name"] for row in ask("/v1/search", query="post")["results"]] == ["compost", "postgres", "mail"]
 
 
 def test_register_formats(user, ask):
@@ -82,7 +83,9 @@ def test_register_agents(user):
 
 def test_skills_changed(user):
     user.skill("first")
-    user.serve()
+    daemon = user.serve()
+    wait_for(lambda: user.http("/v1/status")[1]["reloads"])
+    daemon.send_signal(signal.SIGHUP)  # once a second reload has begun, the first has seen the skills as they are
     wait_for(lambda: user.http("/v1/status")[1]["reloads"] > 1)
     user.skill("second")
     log = user.home / "skills.log"

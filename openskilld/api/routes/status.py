@@ -8,6 +8,7 @@ from openskilld.api.reply import Reply
 from openskilld.api.request import Request
 from openskilld.engine.catalog import Catalog
 from openskilld.features.notices import catalog_notices
+from openskilld.features.search.report import SearchStatus, search_status
 from openskilld.pipeline.verdict import State
 
 
@@ -53,6 +54,7 @@ class Status(DaemonStatus):
     data: str
     workspaces: int
     stalled: list[str]  # folders whose file system does not respond
+    search: SearchStatus
     notices: list[str]
 
 
@@ -66,6 +68,7 @@ def answer(app: App, catalog: Catalog, request: Request) -> Reply[Status]:
         "data": app.places.data,
         "workspaces": len({view.caller.workspace for view in app.engine.views()} - {None}),
         "stalled": app.engine.stalls.paths(),
+        "search": search_status(app.search.meaning, catalog),
         "notices": list(map(str, catalog_notices(catalog))),
     }
     return Reply({**status, **app.daemon_status()} if app.daemon_status else status)

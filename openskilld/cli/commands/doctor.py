@@ -18,6 +18,7 @@ def run(args: argparse.Namespace) -> int:
     from openskilld.cli.doctor.daemon import check_daemon
     from openskilld.cli.doctor.environment import check_connections, check_environment
     from openskilld.cli.doctor.privacy import check_privacy
+    from openskilld.cli.doctor.search import check_search
     from openskilld.cli.doctor.skills import check_config, check_skills
     from openskilld.daemon.service.recording import capture, record
 
@@ -32,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
         *check_environment(places),
         *check_connections(places),
         *check_skills(caller_keys(args)),
+        *check_search(caller_keys(args)),
     ]
     healthy = all(finding.state != "error" for finding in findings)
     if args.json:

@@ -15,7 +15,7 @@ def test_a_healthy_set_up_has_nothing_to_mend(user):
     user.serve()
     assert problems(user) == []
     checked = {check["check"] for check in user.json("doctor")["checks"]}
-    assert checked == {"config", "socket", "service", "watches", "login", "path", "skills"}
+    assert checked == {"config", "socket", "service", "watches", "login", "path", "skills", "search"}
 
 
 def test_a_broken_config_and_no_daemon_still_give_a_whole_report(user):
