@@ -40,7 +40,7 @@ class SaveGuard:
         """A switch that is on by default must not be on because its value is missing."""
         top, blanks = _mapping(typed), self._blanks.setdefault(path, [])
         blanks.clear()
-        if str(top.get("install")).lower() == "none":
+        if str(top.get("install", "")).lower() == "none":
             top["install"] = {"auto": "false"}
         entries = [(f"skills.{name}", entry, "enabled") for name, entry in _mapping(top.get("skills")).items()]
         for where, holder, key in (("install", top.get("install"), "auto"), *entries):

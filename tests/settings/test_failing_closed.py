@@ -52,6 +52,8 @@ def test_half_of_a_save_is_not_taken_for_the_config(user, state):
 
 
 def test_a_switch_without_a_value_is_off(user, ask, state):
+    user.configure("budget: 9000")
+    assert load_config(ask.engine.places).install.auto
     user.configure("install:\n  auto:\nskills:\n  risky:\n    enabled:\n")
     assert state()[0] == "disabled" and "`install.auto` has no" in state()[1] and "`skills.risky.enabled`" in state()[1]
     assert not load_config(ask.engine.places).install.auto

@@ -29,11 +29,11 @@ _CUES = (
     _Cue(
         "encoded-command",
         (
-            *("base64 ", "base64\t", "base32 ", "basenc ", "openssl enc", "xxd "),
+            *("| rev", "|rev", "n-za-m", "base64 ", "base64\t", "base32 ", "basenc ", "openssl enc", "xxd "),
             *("powershell ", "powershell.exe ", "pwsh ", "pwsh.exe "),
         ),
         before=2000,
-        confirm=re.compile(rb"[ \t]*+(?:-|\\\n)"),
+        confirm=re.compile(rb"['\" \t]*+(?:[-/|]|\\\n|N-ZA-M|n-za-m)"),
     ),
     _Cue(
         "encoded-command",
@@ -57,11 +57,22 @@ _CUES = (
     _Cue(
         "password-download",
         (
-            *("passw", "passphrase", "passcode", "pass:", "pass*", "with pass ", "using pass ", "the pass ", "pwd"),
+            *(
+                "passw",
+                "passphrase",
+                "passcode",
+                "pass:",
+                "pass*",
+                "with pass ",
+                "using pass ",
+                "the pass ",
+                "pwd",
+                "pw:",
+            ),
             *("unzip ", "7z ", "7za ", "7zz ", "unrar ", "密码", "ароль", "contrase", "senha", "mot de passe"),
         ),
-        before=400,
-        after=400,
+        before=700,
+        after=700,
     ),
 )
 _FILES = (

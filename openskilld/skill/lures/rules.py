@@ -15,6 +15,7 @@ Matches = Iterator[tuple[int, str]]
 _DECODER = re.compile(
     r"""base(?:64|32|nc)\ ++(?:-[\w-]{1,12}\ ++){0,3}?(?:-[a-z]?d[a-z]?|--d[a-z]*+)\b
     |openssl\ enc\b[^|\n]{0,80}?\ -d\b
+    |rev(?<=[|\ ]rev)(?=\ *\|)|tr\ ++\S{1,20}\ ++["']?n-za-m
     |xxd\ ++(?:-\w{1,5}\ ++){0,2}?-p?r\w*+
     |\\x[0-9a-f]{2}(?:\\x[0-9a-f]{2}){3,}+
     |b64decode\(|fromhex\(|atob\(|base64_decode\(|decode_base64\(|decode64\(|frombase64string\(
@@ -28,7 +29,7 @@ _NAMES_INPUT = re.compile(r" *+[^\s|)]")
 _LITERAL = re.compile(r"""["'][a-z0-9+/_-]{8,}+=*+["']""")
 _BLOB = re.compile(r"[A-Za-z0-9+/]{24,}+=*+")
 _POWERSHELL = re.compile(
-    r"p(?:owershell|wsh)(?:\.exe)?(?: ++[\w-]{1,20}){0,8}? ++-e[a-z]{0,13} ++[\"']?[a-z0-9+/]{16,}+=*+"
+    r"p(?:owershell|wsh)(?:\.exe)?(?: ++[\w/-]{1,20}){0,8}? ++[-/]e[a-z]{0,13} ++[\"']?[a-z0-9+/]{16,}+=*+"
 )
 _LOOK_BACK = 2000  # for encoded text that was put in a variable
 
@@ -37,7 +38,9 @@ _HOST = re.compile(
     rf"://(?:[^/\s@]{{1,100}}@)?({_DOTTED}|\d{{8,10}}|0x[0-9a-f]{{8}}|\[[0-9a-f:]{{2,39}}\])(?![\w-]|\.\w)"
 )
 _BARE_HOST = re.compile(rf"[ \"']({_DOTTED})(?![\w.-])")
-_RUNNER = re.compile(r"\b(?:curl|wget|iwr|irm|iex|eval|source|exec|invoke-\w+|\w{0,5}sh|python\d?|download|fetch)\b")
+_RUNNER = re.compile(
+    r"\b(?:curl|wget|iwr|irm|iex|eval|source|exec|invoke-\w+|\w{0,5}sh|python\d?|download|fetch|run|execute)\b"
+)
 _LOCAL = [
     ipaddress.ip_network(each)
     for each in (
@@ -61,7 +64,8 @@ def encoded_commands(text: str) -> Matches:
             start = feeder.start()
         # With no encoded text of its own, a command covers what a variable just above it may hold.
         literal = _BLOB.search(text, start, end) or _LITERAL.search(lower, start, end)
-        earlier = [] if literal else _BLOB.findall(text, max(0, start - _LOOK_BACK), start)
+        is_indirect = decoder[0].endswith("(") or lower.find("$", start + 1, decoder.end() + 20) >= 0
+        earlier = [] if literal or not is_indirect else _BLOB.findall(text, max(0, start - _LOOK_BACK), start)
         if decoder[0].endswith("("):
             is_fed = bool(literal or earlier)
         else:
