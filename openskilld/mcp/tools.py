@@ -90,11 +90,12 @@ class Tools(Struct):
         }
 
     async def _fitted_list(self) -> str:
+        if self.agent:
+            return str((await self.client.ask("/v1/hook", budget=self.budget))["tool"])
         budget = self.budget
         if budget is None:
             budget = min(DEFAULT_BUDGET, (await self.client.block())["budget"])
-        narrowed = {"allow": (await self.client.ask("/v1/hook", agent=self.agent))["names"]} if self.agent else {}
-        keys = {"budget": budget, "format": "anthropic-tool", "search_tool": "search_skills", **narrowed}
+        keys = {"budget": budget, "format": "anthropic-tool", "search_tool": "search_skills"}
         definition = (await self.client.ask("/v1/prompt", **keys))["text"]
         return str(json.loads(definition)["description"]) if definition else ""
 

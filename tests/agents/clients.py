@@ -16,6 +16,9 @@ PROGRAMS = Path(os.environ.get("AGENT_CLIENTS", ""), "node_modules/.bin")
 class Client:
     """`load` and `shell` give the tool call by which a model would load a skill or run a command."""
 
+    typed = "/"  # what the user types before a skill's name
+    launch = None  # the call of its own tool for skills
+
     def __init__(self, user, api):
         self.user, self.api = user, api
         for program in ("node", "rg"):
@@ -31,11 +34,19 @@ class Client:
 
     def say(self, message, *script, resume=False):
         """The text of each request that one run sends."""
-        self.api.script[:], self.api.requests[:] = script, []
-        options = {"cwd": self.user.workspace, "env": self.user.env, "stdin": subprocess.DEVNULL, "timeout": 240}
-        result = subprocess.run(self.command(message, resume), capture_output=True, text=True, **options)
+        result = self.run(message, *script, resume=resume)
         assert result.returncode == 0 and self.api.requests and not self.api.script, result.stdout + result.stderr
         return [text_of(request) for request in self.api.requests]
+
+    def run(self, message, *script, resume=False):
+        self.api.script[:], self.api.requests[:] = script, []
+        options = {"cwd": self.user.workspace, "env": self.user.env, "stdin": subprocess.DEVNULL, "timeout": 240}
+        return subprocess.run(self.command(message, resume), capture_output=True, text=True, **options)
+
+    def type(self, name, arguments=""):
+        """All that the user and the model see of a typed command."""
+        result = self.run(f"{self.typed}{name} {arguments}".rstrip())
+        return f"{result.stdout}{result.stderr}", text_of(self.api.requests)
 
 
 class ClaudeCode(Client):
@@ -54,6 +65,9 @@ class ClaudeCode(Client):
     def load(self, name, path):
         return "Read", {"file_path": path}
 
+    def launch(self, name):
+        return "Skill", {"skill": name}
+
     def shell(self, command):
         return "Bash", {"command": command}
 
@@ -70,8 +84,8 @@ from claude_agent_sdk import ClaudeAgentOptions, query
 
 async def main():
     options = ClaudeAgentOptions(setting_sources=["user", "project"], continue_conversation=sys.argv[3] == "True")
-    async for _ in query(prompt=sys.argv[2], options=options):
-        pass
+    async for message in query(prompt=sys.argv[2], options=options):
+        print(getattr(message, "result", ""))
 
 asyncio.run(main())
 """
@@ -82,6 +96,7 @@ asyncio.run(main())
 
 class Codex(Client):
     agent = "codex"
+    typed = "$"
 
     def set_up(self):
         self.config = write(
@@ -166,7 +181,11 @@ class OpenCode(Client):
         return dict.fromkeys(quiet, "1") | {"npm_config_offline": "true"}
 
     def command(self, message, resume):
-        return ["opencode", "run", *["--continue"] * resume, message]
+        words = ["--command", *message[1:].split()] if message.startswith("/") else [message]
+        return ["opencode", "run", *["--continue"] * resume, *words]
+
+    def launch(self, name):
+        return "skill", {"name": name}
 
     def load(self, name, path):
         return "load_skill", {"name": name}
@@ -178,4 +197,85 @@ class OpenCode(Client):
         return [("task", {"description": "a task", "prompt": task, "subagent_type": "general"})]
 
 
-CLIENTS = [ClaudeCode, AgentSdk, Codex, GeminiCli, OpenCode]
+class CopilotCli(Client):
+    agent = "copilot"
+
+    def set_up(self):
+        quiet = {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
+        return quiet | {"COPILOT_MODEL": "gpt-4.1", "COPILOT_PROVIDER_BASE_URL": f"{self.api.url}/v1"}
+
+    def command(self, message, resume):
+        return [
+            "copilot",
+            "--allow-tool",
+            "shell",
+            "--add-dir",
+            str(self.scripts),
+            "-p",
+            message,
+            *["--continue"] * resume,
+        ]
+
+    @property
+    def scripts(self):
+        """It asks before a command names a path outside the project, which only its user can allow."""
+        (folder := self.user.personal).mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def load(self, name, path):
+        return "view", {"path": path.replace("~", str(self.user.home))}
+
+    def launch(self, name):
+        return "skill", {"skill": name}
+
+    def shell(self, command):
+        return "bash", {"command": command, "description": "a command"}
+
+    def delegate(self, task, fork):
+        keys = {"name": "task", "description": "a task", "agent_type": "general-purpose", "mode": "sync"}
+        return [("task", {"prompt": task, **keys})]
+
+
+class Pi(Client):
+    agent = "pi"
+    typed = "/skill:"
+
+    def set_up(self):
+        write(self.user.home / ".pi/agent/models.json", json.dumps({"providers": self.providers()}))
+        return {"PI_OFFLINE": "1"}
+
+    def providers(self):
+        keys = {"api": "openai-completions", "apiKey": "made-up", "models": [{"id": "m", "name": "m"}]}
+        return {"mock": {"baseUrl": f"{self.api.url}/v1", **keys}}
+
+    def command(self, message, resume):
+        return ["pi", "--provider", "mock", "--model", "m", *["--continue"] * resume, "-p", message]
+
+    def load(self, name, path):
+        return "read", {"path": path}
+
+    def shell(self, command):
+        return "bash", {"command": command}
+
+
+class OpenClaw(Pi):
+    agent = "openclaw"
+    typed = "/"
+
+    def set_up(self):
+        defaults = {"model": {"primary": "mock/m"}, "workspace": str(self.user.workspace), "skipBootstrap": True}
+        models = json.dumps({"providers": self.providers()})
+        config = f"{{\n  // JSON5\n  models: {models},\n  'agents': {json.dumps({'defaults': defaults})},\n}}\n"
+        write(self.user.home / ".openclaw/openclaw.json", config)
+        self.session = 0
+        return {}
+
+    def command(self, message, resume):
+        self.session += not resume
+        return ["openclaw", "agent", "--local", "--session-id", f"session-{self.session}", "--message", message]
+
+    def shell(self, command):
+        return "exec", {"command": command, "yieldMs": 120_000}
+
+
+CLIENTS = [ClaudeCode, AgentSdk, Codex, GeminiCli, OpenCode, CopilotCli, Pi, OpenClaw]

@@ -9,7 +9,7 @@ _ids = count()
 
 
 class ModelApi(ThreadingHTTPServer):
-    """`script` holds `(tool, arguments)` for the coming turns. Once it is used up, the model says "done"."""
+    """`script` holds `(tool, arguments)` for the coming turns. An entry may be a function of the request's text."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -37,7 +37,8 @@ class _Handler(BaseHTTPRequestHandler):
         call = None
         if request.get("tools") or dialect is _openai_responses:
             self.server.requests.append(request)
-            call = self.server.script.pop(0) if self.server.script else None
+            call = self.server.script.pop(0) if self.server.script else None  # then the model says "done"
+            call = call(text_of(request)) if callable(call) else call
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()

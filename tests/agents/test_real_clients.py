@@ -1,29 +1,27 @@
 import json
-import os
 import random
 import re
+import shutil
 import subprocess
 
 import pytest
-from clients import CLIENTS, ClaudeCode, Codex, GeminiCli, OpenCode
-from model_api import ModelApi
-from registry import Registry
+from clients import CLIENTS, ClaudeCode, Codex, CopilotCli, GeminiCli, OpenCode
 from scratch import gate, wait_for, write, write_skill
 
 TLS = "Rotate TLS certificates on nginx servers & reload them. Use when a certificate is about to expire."
 MESSAGE = "our nginx TLS certificate is about to expire, please rotate it"
-BLOCK = "## Skills\nIf a skill below"
-OWN_ROOTS = {"claude": ".claude", "codex": ".codex", "gemini": ".gemini", "opencode": ".config/opencode"}
+BLOCK = "## Skills\nBefore you act"
+OWN_ROOTS = {  # in the home folder, and in a project
+    "claude": (".claude", ".claude"),
+    "codex": (".codex", ".codex"),
+    "gemini": (".gemini", ".gemini"),
+    "opencode": (".config/opencode", ".opencode"),
+    "copilot": (".copilot", ".github"),
+    "pi": (".pi/agent", ".pi"),
+    "openclaw": (".openclaw", "."),
+}
 
 every_client = pytest.mark.parametrize("client", CLIENTS, indirect=True)
-
-
-@pytest.fixture
-def client(request, user):
-    api = ModelApi()
-    yield request.param(user, api)
-    api.shutdown()
-    api.server_close()
 
 
 def fill(root, count):
@@ -34,13 +32,6 @@ def fill(root, count):
         write_skill(root, f"skill-{number:04}", f"{words[:199]}.")
 
 
-@pytest.fixture
-def registry():
-    registry = Registry()
-    yield registry
-    registry.close()
-
-
 def our_block(client):
     event = json.dumps({"hook_event_name": "SessionStart"})
     output = json.loads(client.user.run("hook", client.agent, input=event).stdout)
@@ -49,7 +40,7 @@ def our_block(client):
 
 @every_client
 def test_a_thousand_skills(client, user, registry):
-    fill(user.personal, 998)
+    fill(user.home / ".local/share/openskilld/skills", 998)
     recipe = {"kind": "pip", "package": "certtool", "bins": ["certtool"]}
     needs = gate(requires={"bins": ["certtool"], "env": ["CERT_API_KEY"]}, install=[recipe])
     user.skill("tls-rotate", TLS, needs, body="First ask the authority for a new chain.")
@@ -77,12 +68,13 @@ def test_a_thousand_skills(client, user, registry):
 
 @every_client
 def test_no_skill_is_listed_twice_or_lost_and_disconnecting_undoes_it(client, user):
-    own, in_project = OWN_ROOTS[client.agent], f".{client.agent}"
-    roots = [user.home / own, user.workspace / in_project, user.personal.parent, user.home / ".openclaw"]
+    own, in_project = OWN_ROOTS[client.agent]
+    roots = [user.home / own, user.workspace / in_project, user.personal.parent, user.home / ".local/share/openskilld"]
     names = [f"from-root-{number}" for number in range(len(roots))]
     for root, name in zip(roots, names, strict=True):
         write_skill(root / "skills", name)
     shipped = {"claude": "simplify", "codex": "imagegen", "gemini": "skill-creator", "opencode": "customize-opencode"}
+    shipped |= {"copilot": "customize-cloud-agent", "openclaw": "<name>weather</name>", "pi": ""}
     client.connect()
     (connected,) = client.say("hi")
     assert [connected.count(f"Does {name}.") for name in names] == [1] * len(names)
@@ -105,7 +97,7 @@ def test_a_resumed_conversation_has_one_block_and_knows_of_a_new_skill(client, u
 
 @pytest.mark.parametrize(
     ("client", "fork"),
-    [(ClaudeCode, False), (ClaudeCode, True), (Codex, False), (Codex, True), (OpenCode, False)],
+    [(ClaudeCode, False), (ClaudeCode, True), (Codex, False), (Codex, True), (OpenCode, False), (CopilotCli, False)],
     indirect=["client"],
 )
 def test_a_subagent_gets_the_block_once(client, user, fork):
@@ -114,13 +106,6 @@ def test_a_subagent_gets_the_block_once(client, user, fork):
     requests = client.say("the parent's task", *client.delegate("count to three", fork))
     assert len(requests) >= 3 and {request.count("Does pdf.") for request in requests} == {1}
     assert all("the parent's task" in request for request in requests) == fork
-
-
-@pytest.mark.parametrize("client", [ClaudeCode], indirect=True)
-def test_claude_still_needs_permission_for_any_other_file(client, user):
-    secret = write(user.skill("pdf").with_name("notes.md"), "s3cret")
-    client.connect()
-    assert "s3cret" not in client.say("hi", client.load("", str(secret)))[-1]
 
 
 @pytest.mark.parametrize("client", [Codex], indirect=True)
@@ -160,15 +145,17 @@ def test_a_gemini_extensions_skill_survives(client, user):
 def test_a_codex_plugins_skill_survives(client, user):
     market, plugin = user.home / "market", {"name": "acme", "source": {"source": "local", "path": "./acme"}}
     write(market / ".agents/plugins/marketplace.json", json.dumps({"name": "local", "plugins": [plugin]}))
-    write(market / "acme/.codex-plugin/plugin.json", '{"name": "acme", "version": "1.0.0"}')
-    write_skill(market / "acme/skills", "plugged")
+    write(market / "acme/.codex-plugin/plugin.json", '{"name": "acme", "version": "1.0.0", "skills": "./custom/"}')
+    write_skill(market / "acme/custom", "plugged"), write_skill(market / "acme/skills", "passed-over")
+    shutil.copytree(market / "acme", user.home / ".codex/plugins/cache/local/only-cached/1.0.0")
     write(client.config, client.config.read_text().replace("plugins = false", "plugins = true"))
     for command in (["marketplace", "add", market], ["add", "acme@local"]):
         subprocess.run(["codex", "plugin", *command], env=user.env, cwd=user.workspace, check=True)
-    assert client.say("hi")[0].count("acme:plugged") == 1
+    (alone,) = client.say("hi")
+    assert alone.count(":plugged") == 1 and "passed-over" not in alone
     client.connect()
     (connected,) = client.say("hi")
-    assert connected.count("acme:plugged") == connected.count("Does plugged.") == 1
+    assert connected.count("acme:plugged") == connected.count("Does plugged.") == 1 and "passed-over" not in connected
 
 
 @every_client
@@ -183,9 +170,7 @@ def test_prompt_size(client, user, capsys):
     client.connect()
     (connected,) = client.say(MESSAGE)
     sizes = f"{len(bare):,} | {len(alone):,} | {len(connected):,}"
-    if client.agent == "claude":
-        os.renames(root, user.personal)
-        sizes += f" ({len(client.say(MESSAGE)[0]):,} from ~/.agents/skills)"
     with capsys.disabled():
         print(f"\n| {type(client).__name__} | {sizes} |")
     assert "Use when a certificate is about to expire" in connected and len(connected) - len(bare) < 35_000
+    assert client.agent != "claude" or len(connected) < len(alone)

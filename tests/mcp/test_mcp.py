@@ -40,7 +40,9 @@ async def refusal(request):
 
 
 def test_the_model_searches_loads_and_reads(user):
-    folder = user.skill("pdf", "Fill in PDF forms.", body="Fill $0 with {baseDir}/fill.py").parent
+    folder = user.skill(
+        "pdf", "Fill in PDF forms.", extra="argument-hint: FILE", body="Fill $0 with {baseDir}/fill.py"
+    ).parent
     write(folder / "references/a.md", "Fields")
     write(folder / "logo.png", PNG)
     write(folder / "font.bin", b"\xff\xfe")

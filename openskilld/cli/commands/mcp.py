@@ -34,5 +34,5 @@ def run(args: argparse.Namespace) -> int:
         args.workspace = os.getcwd()
     # Shells set SHLVL. Without it, the host passed on only a few variables, or was not started from a shell.
     stripped = "SHLVL" not in os.environ
-    asyncio.run(serve(caller_keys(args) | {"with_login": stripped}, args.budget, args.agent))
+    asyncio.run(serve(caller_keys(args) | {"with_login": stripped, "agent": args.agent}, args.budget, args.agent))
     return 0

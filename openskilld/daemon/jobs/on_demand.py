@@ -33,7 +33,7 @@ class Stay:
             signal.raise_signal(signal.SIGTERM)
 
     def reason_to_leave(self, now: float) -> str:
-        if not self._engine.settings.get(time.monotonic()).config.daemon.on_demand:
+        if not self._engine.current_settings(time.monotonic()).config.daemon.on_demand:
             return "`daemon.on_demand` is false"
         if other := next((path for path in known_sockets() if self._belongs_to_another(path)), None):
             return f"another daemon listens on {other}"

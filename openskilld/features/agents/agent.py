@@ -3,30 +3,25 @@
 import os
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.base.executable import own_command
+from openskilld.base.places import Places
 from openskilld.discovery.root import Root
 from openskilld.discovery.roots import SourceContext
 from openskilld.engine.catalog import Catalog
 from openskilld.features.agents.editing.additions import OUR_KEY, Additions, OwnFile
+from openskilld.features.agents.editing.file_edit import FileEdit
+from openskilld.features.agents.editing.settings_file import lookup
+from openskilld.features.agents.event import EXPANSION, Event, Kind, Ruling
 from openskilld.features.agents.native import NativeList
-from openskilld.features.notices import catalog_notices
 from openskilld.hooks.registry import Plugins
 
 HOOK_SECONDS = 15  # the host's own limit; `hook` gives up well before it
-
-Kind = Literal["start", "resume", "subagent", "message", "read"]
-
-
-class Event(Struct, frozen=True):
-    kind: Kind
-    name: str  # as the host calls it
-    session: str = ""
-    text: str = ""  # the user's message, or the path to be read
 
 
 class Wiring(Struct, frozen=True):
@@ -47,13 +42,21 @@ class Agent:
     format: str | None = None  # None follows the config
     loading = ""  # how to load a skill, where reading its file will not do
     resume_keeps_context = True
-    hides_variables_from_mcp = False
+    block_in_system_prompt = False  # our plugin puts it there, and asks again if the hook did not answer
+    can_ask = True  # a hook can have the user confirm a tool call
     user_skills: tuple[str, ...] = ()  # its own folders of skills, below its settings folder
     project_skills: tuple[str, ...] = ()  # and in a project, beside `.agents/skills`
     events: ClassVar[Mapping[str, Kind]] = {
         "SessionStart": "start",
         "SubagentStart": "subagent",
         "UserPromptSubmit": "message",
+    }
+    before_tool = "PreToolUse"
+    # What each tool does, and the key of its input that says to what.
+    tools: ClassVar[Mapping[str, tuple[Kind, str]]] = {
+        "Read": ("read", "file_path"),
+        "Bash": ("shell", "command"),
+        "Skill": ("launch", "skill"),
     }
 
     def wiring(self, folder: str) -> Wiring:
@@ -71,6 +74,21 @@ class Agent:
         """What the host lists without us."""
         return NativeList()
 
+    def lists_by_hook(self, folder: str) -> bool:
+        """False where our list is left to the MCP server."""
+        return bool(self.events)
+
+    def update(self, folder: str, catalog: Catalog, project_commands: tuple[str, ...]) -> None:
+        """Keeps what the host lists by itself in step with the user-level `catalog`."""
+
+    def withdrawal(self, folder: str, places: Places) -> list[FileEdit]:
+        """What takes back all that `update` has written."""
+        return []
+
+    def attach(self, event: Event, text: str, places: Places) -> bool:
+        """Hands over a typed skill that is too long for a hook, if the host has a way. No text clears the last."""
+        return False
+
     def size(self, text: str) -> int:
         return len(text.encode("utf-16-le", errors="replace")) // 2
 
@@ -81,19 +99,36 @@ class Agent:
     def event(self, given: Mapping[str, Any], variables: Collection[str]) -> Event | None:
         """None for input that needs no answer. `variables` names those set in the hook's process."""
         name, prompt = str(given.get("hook_event_name")), given.get("prompt")
+        event = Event("start", name, str(given.get("session_id") or ""), subagent=str(given.get("agent_id") or ""))
+        if name == self.before_tool and (tool := self.tools.get(str(given.get("tool_name")))):
+            target = lookup(given, "tool_input", tool[1])
+            return replace(event, kind=tool[0], text=target) if isinstance(target, str) else None
+        if name == EXPANSION:
+            command, arguments = str(given.get("command_name")), str(given.get("command_args") or "")
+            return replace(event, kind="command", text=command, arguments=arguments)
         if (kind := self.events.get(name)) is None:
             return None
         if kind == "start" and given.get("source") == "resume" and self.resume_keeps_context:
             kind = "resume"
-        # A subagent shares its parent's session, but not what the parent was told.
-        session = f"{given.get('session_id') or ''}{given.get('agent_id') or ''}"
-        return Event(kind, name, session, prompt if isinstance(prompt, str) else "")
+        text = prompt if isinstance(prompt, str) else ""
+        compacted, only_command = given.get("source") == "compact", given.get("only_command") is True
+        return replace(event, kind=kind, text=text, compacted=compacted, only_command=only_command)
 
     def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, Any]:
-        """What the hook prints: `text` for the model, and at the start any notices for the user."""
-        notices = catalog_notices(catalog) if event.kind in ("start", "resume") else ()
-        context = {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}} if text else {}
-        return context | ({"systemMessage": "\n".join(f"openskilld: {each}" for each in notices)} if notices else {})
+        """What the hook prints to give the model `text`."""
+        return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}} if text else {}
+
+    def decision(self, event: Event, ruling: Ruling) -> dict[str, Any]:
+        """What the hook prints before a tool call, or to stop what the user typed."""
+        if event.kind in ("message", "command"):
+            return {"decision": "block", "reason": ruling.reason}
+        keys = {"permissionDecision": ruling.decision, "permissionDecisionReason": ruling.reason}
+        said = {key: value for key, value in (keys | {"additionalContext": ruling.context}).items() if value}
+        return {"hookSpecificOutput": {"hookEventName": event.name, **said}} if said else {}
+
+    def notice(self, lines: Sequence[str]) -> dict[str, Any]:
+        """What the hook prints for the user alone."""
+        return {"systemMessage": "\n".join(f"openskilld: {line}" for line in lines)}
 
     def hook_command(self, folder: str) -> list[str]:
         moved = folder != self.folder(os.path.abspath(os.path.expanduser("~")), {})

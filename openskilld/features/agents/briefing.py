@@ -10,9 +10,9 @@ from openskilld.base.text import counted, some_of
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
 from openskilld.features.agents.agent import Agent
-from openskilld.features.agents.offer import Offer
+from openskilld.features.agents.offer import WAITING, Offer
 from openskilld.pipeline.block import build_block
-from openskilld.pipeline.fit import largest
+from openskilld.pipeline.fit import Fitted, largest
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.shorten import shorten
 from openskilld.pipeline.verdict import Verdict
@@ -21,8 +21,17 @@ LONGEST_DESCRIPTION = 1024
 MOST_NEWS = 10
 
 _AMENDED = "For these skills, this replaces what is listed elsewhere:\n"
-_SUGGESTED = "Skills that may suit this message. Load one only if it clearly applies:\n"
-_CHANGED = "Skills that are new or have changed:\n"
+_SUGGESTED = "Skills that may suit this message. Load each that clearly applies, or none:\n"
+_CHANGED = "Skills that are new, have changed or are now ready:\n"
+_BY_READING = "Load a skill that the Skill tool does not list by reading its file.\n"
+_COMING = "Tools are being installed for {}, which may suit this message. To load one, run: openskilld show NAME\n"
+_CROWDED = 'The Skill tool has no room to list {}. To find one, run: openskilld search "WORDS", then read its file.\n'
+
+
+class Opening(Struct, frozen=True):
+    text: str = ""
+    block: Fitted | None = None
+    omitted: list[str] = []
 
 
 class Briefing(Struct, frozen=True):
@@ -30,39 +39,68 @@ class Briefing(Struct, frozen=True):
     catalog: Catalog
     offer: Offer
     budget: int
+    spent: str = ""  # what the same answer already holds
 
-    def opening(self) -> str:
+    def opening(self) -> Opening:
         """The block, for the start of a conversation or a subagent."""
-        return _opening(self.catalog, self.agent, self.offer, self.budget)
+        return self.write_opening() if self.spent else _opening(self.catalog, self.agent, self.offer, self.budget)
 
-    def update(self, suggestions: Sequence[Verdict], earlier: Mapping[str, str] | None) -> tuple[str, list[str]]:
-        """The text for one message, and the names that it suggests. `earlier` holds the marks last heard of."""
+    def update(
+        self, suggestions: Sequence[Verdict], earlier: Mapping[str, str] | None, coming: Sequence[Verdict] = ()
+    ) -> tuple[str, list[str]]:
+        """
+        The text for one message, and the names that it suggests. `earlier` holds the marks last heard of, and
+        `coming` the skills that would suit the message once their tools are installed.
+        """
         count = largest(0, len(suggestions), lambda count: self._fits(self._section(_SUGGESTED, suggestions[:count])))
-        text = self._section(_SUGGESTED, suggestions[:count])
+        suggested = suggestions[:count]
+        text = self._section(_SUGGESTED, suggested)
+
+        def add(line: str) -> None:
+            nonlocal text
+            text += line if self._fits(text + line) else ""
+
+        if self.offer.native.expands and any(map(self._needs_reading, suggested)):
+            add(_BY_READING)
+        if coming:
+            add(_COMING.format(_names([each.name for each in coming])))
         if earlier is not None:
             usable, marks = self.offer.usable, self.offer.marks
-            gone = [name for name in earlier if name not in usable]
-            changed = [verdict for name, verdict in usable.items() if earlier.get(name) != marks[name]]
-            changed = [each for each in changed if self.offer.needs_us(each) and each not in suggestions[:count]]
-            if gone and self._fits(longer := f"{text}No longer available: {_names(gone)}.\n"):
-                text = longer
+            if gone := [name for name, mark in earlier.items() if mark != WAITING and name not in usable]:
+                add(f"No longer available: {_names(gone)}.\n")
+            changed = [
+                verdict
+                for name, verdict in usable.items()
+                if earlier.get(name) != marks[name]
+                and (earlier.get(name) == WAITING or self.offer.needs_us(verdict))
+                and verdict not in suggested
+            ]
+            changed.sort(key=lambda verdict: earlier.get(verdict.name) != WAITING)
             text += self._as_many_as_fit(_CHANGED, changed, text, MOST_NEWS)
-        return text, [verdict.name for verdict in suggestions[:count]]
+        return text, [verdict.name for verdict in suggested]
 
-    def write_opening(self) -> str:
+    def write_opening(self) -> Opening:
+        offer, agent = self.offer, self.agent
         # Amendments may take a quarter of the room.
-        tail = self._as_many_as_fit(_AMENDED, self.offer.amended, "", len(self.offer.amended), share=4)
-        tail += self.agent.loading if tail or self.offer.unlisted else ""
-        if (tail or self.offer.unlisted) and not self.catalog.machine.which("openskilld"):
+        tail = self._as_many_as_fit(_AMENDED, offer.amended, "", len(offer.amended), share=4)
+        tail += agent.loading if tail or offer.unlisted else ""
+        tail += _CROWDED.format(counted(len(offer.crowded_out), "more skill")) if offer.crowded_out else ""
+        if (tail or offer.unlisted) and not self.catalog.machine.which("openskilld"):
             tail += f"`openskilld` is not on PATH. Run it as {shlex.join(own_command())}\n"
-        room = min(self.budget, self.agent.cap) - len(tail)
+        room = min(self.budget, agent.cap) - len(tail) - len(self.spent)
         while room > 0:
-            block = build_block(self.offer.unlisted, self._format, room, self.catalog.paths)[0].text
-            if self._fits(block + tail):
-                return block + tail
+            block, omitted = build_block(
+                offer.unlisted, self._format, room, self.catalog.paths, favoured=offer.favoured
+            )
+            if self._fits(block.text + tail):
+                return Opening(block.text + tail, block, omitted)
             # The host counts in bytes, or after escaping.
-            room = min(room - 1, len(block) * (self.agent.cap - self.agent.size(tail)) // self.agent.size(block or " "))
-        return ""
+            free = agent.cap - agent.size(tail + self.spent)
+            room = min(room - 1, len(block.text) * free // agent.size(block.text or " "))
+        return Opening(omitted=[verdict.name for verdict in offer.unlisted])
+
+    def _needs_reading(self, verdict: Verdict) -> bool:
+        return verdict.name not in self.offer.copies or verdict.name in self.offer.crowded_out
 
     def _as_many_as_fit(self, heading: str, skills: Sequence[Verdict], before: str, most: int, share: int = 1) -> str:
         def text(count: int) -> str:
@@ -73,14 +111,16 @@ class Briefing(Struct, frozen=True):
         return text(largest(0, min(most, len(skills)), lambda count: self._fits((before + text(count)) * share)))
 
     def _section(self, heading: str, skills: Sequence[Verdict]) -> str:
-        return heading + "".join(map(self._entry, skills)) if skills else ""
+        # Only a few are suggested, so their scripts can be read for the libraries that they need.
+        notes = [running_note(self.catalog, each) if heading == _SUGGESTED else each.exec_note for each in skills]
+        return heading + "".join(map(self._entry, skills, notes)) if skills else ""
 
-    def _entry(self, verdict: Verdict) -> str:
-        description = f"{shorten(verdict.description, LONGEST_DESCRIPTION)} {verdict.exec_note}".rstrip()
+    def _entry(self, verdict: Verdict, note: str) -> str:
+        description = f"{shorten(verdict.description, LONGEST_DESCRIPTION)} {note}".rstrip()
         return self._format.entry(verdict.name, description, self.catalog.paths.shown(verdict.file.path))
 
     def _fits(self, text: str) -> bool:
-        return len(text) <= self.budget and self.agent.size(text) <= self.agent.cap
+        return len(self.spent + text) <= self.budget and self.agent.size(self.spent + text) <= self.agent.cap
 
     @property
     def _format(self) -> Format:
@@ -89,8 +129,15 @@ class Briefing(Struct, frozen=True):
         return self.catalog.format("xml") if format.name.endswith("-tool") else format
 
 
+def running_note(catalog: Catalog, verdict: Verdict) -> str:
+    """How to run the skill's commands and scripts, where plainly will not do."""
+    from openskilld.features.libraries.running import library_note
+
+    return f"{verdict.exec_note} {library_note(catalog, verdict)}".strip()
+
+
 @per_catalog
-def _opening(catalog: Catalog, agent: Agent, offer: Offer, budget: int) -> str:
+def _opening(catalog: Catalog, agent: Agent, offer: Offer, budget: int) -> Opening:
     return Briefing(agent, catalog, offer, budget).write_opening()
 
 

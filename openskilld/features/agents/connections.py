@@ -5,8 +5,10 @@ from typing import Any, TypedDict
 
 from msgspec import Struct
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.base.places import Places
 from openskilld.base.records import Record
+from openskilld.base.stamps import Disk
 
 
 class Receipt(TypedDict, total=False):
@@ -27,3 +29,11 @@ class AgentConnection(Struct, forbid_unknown_fields=True):
 
 def connections_record(places: Places) -> Record[dict[str, dict[str, AgentConnection]]]:
     return Record(os.path.join(places.data, "connections.json"), dict[str, dict[str, AgentConnection]])
+
+
+def connected_folders(places: Places, agent: str, disk: Disk | None = None) -> list[str]:
+    """None where the record cannot be read, which the roots report."""
+    try:
+        return list(connections_record(places).read(disk).get(agent, ()))
+    except OpenskilldError:
+        return []

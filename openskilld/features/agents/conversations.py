@@ -11,15 +11,19 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.files import locked
 from openskilld.base.places import Places
 from openskilld.base.records import Record
+from openskilld.engine.catalog import Catalog
 from openskilld.features.agents.offer import Offer
 
 MAX_CONVERSATIONS = 200
-MAX_SUGGESTED = 200
+MAX_NAMES = 200
+MAX_PROJECT_COMMANDS = 500
+_MARKS_IN_FLIGHT = 4
 
 
 T = TypeVar("T")
@@ -29,58 +33,106 @@ class Marks(Struct, forbid_unknown_fields=True):
     marks: dict[str, str]
 
 
-class SeenVariables(Struct, forbid_unknown_fields=True):
-    names: list[str]
+class Surroundings(Struct, forbid_unknown_fields=True):
+    """What an agent's start hook last saw."""
+
+    names: list[str] = []  # of its variables
+    path: str | None = None
+    commands: tuple[str, ...] = ()  # of the projects that it has worked in, the latest first
 
 
 class Told(Struct, forbid_unknown_fields=True):
-    key: str  # of the offer that the conversation last heard of
-    suggested: list[str]
+    key: str  # of the offer that the conversation last heard of; empty while it has had no block
+    suggested: list[str] = []
+    workspace: str | None = None  # where it began
+    ran: list[str] = []  # the skills that the user has run
 
 
-class Conversation:
-    """Conversations that heard of the same offer share one file of its marks, read only when the offer has changed."""
+class Summaries(Struct, forbid_unknown_fields=True):
+    """By workspace, the line that the user was last shown."""
 
-    def __init__(self, places: Places, agent: str, session: str = "") -> None:
-        self._folder = os.path.join(places.state, "conversations")
-        name = hashlib.sha256(f"{agent}\0{session}".encode(errors="replace")).hexdigest()[:24]
-        self._path = f"{self._folder}/told-{name}.json"
-        self._variables_path = f"{self._folder}/variables-{agent}.json"
-        self._anonymous = not session
+    lines: dict[str, str] = {}
 
-    def recall(self) -> Told | None:
-        return _read(self._path, Told)
+
+class Delivery(Struct, forbid_unknown_fields=True):
+    """What is to be recorded once an answer has been written."""
+
+    session: str
+    told: Told
+    summary: str | None = None
+
+
+class Conversations:
+    """
+    One agent's. Those that heard of the same offer share one file of its marks, read only when the offer has changed.
+    On a full or read-only disk the model is told things twice, which is better than not at all.
+    """
+
+    def __init__(self, places: Places, agent: str) -> None:
+        self._folder, self._agent = os.path.join(places.state, "conversations"), agent
+        self._surroundings = f"{self._folder}/variables-{agent}.json"
+        self._summaries = f"{self._folder}/summaries-{agent}.json"
+
+    def recall(self, session: str) -> Told | None:
+        return _read(self._told_path(session), Told) if session else None
 
     def marks(self, told: Told) -> dict[str, str] | None:
         return found.marks if (found := _read(self._marks_path(told.key), Marks)) else None
 
-    def keep(self, offer: Offer, suggested: Iterable[str] = ()) -> None:
-        """On a full or read-only disk the model is told things twice, which is better than not at all."""
-        if self._anonymous:
+    def keep_marks(self, offer: Offer) -> None:
+        if os.path.exists(self._marks_path(offer.key)):
             return
         with contextlib.suppress(OSError), locked(f"{self._folder}/lock"):
-            Record(self._path, Told).write(Told(offer.key, list(suggested)[-MAX_SUGGESTED:]))
-            conversations = glob.glob(f"{glob.escape(self._folder)}/told-*.json")
-            if len(conversations) > MAX_CONVERSATIONS:
-                conversations.sort(key=os.path.getmtime)
-                while len(conversations) > MAX_CONVERSATIONS:
-                    os.unlink(conversations.pop(0))
-            if not os.path.exists(self._marks_path(offer.key)):
-                in_use = {self._marks_path(told.key) for path in conversations if (told := _read(path, Told))}
-                for path in set(glob.glob(f"{glob.escape(self._folder)}/marks-*.json")) - in_use:
+            _write(self._marks_path(offer.key), Marks(offer.marks))
+            kept = self._oldest_first("marks")
+            # The newest may belong to answers that are still on their way.
+            if older := kept[:-_MARKS_IN_FLIGHT]:
+                told = filter(None, (_read(path, Told) for path in self._oldest_first("told")))
+                for path in set(older) - {self._marks_path(each.key) for each in told}:
                     os.unlink(path)
-                Record(self._marks_path(offer.key), Marks).write(Marks(offer.marks))
 
-    def variables(self) -> list[str]:
-        """The names that the agent had set when its latest conversation began."""
-        return seen.names if (seen := _read(self._variables_path, SeenVariables)) else []
+    def record(self, delivery: Delivery) -> None:
+        told, path = delivery.told, self._told_path(delivery.session)
+        with contextlib.suppress(OSError), locked(f"{self._folder}/lock"):
+            if delivery.session:
+                is_new = not os.path.exists(path)
+                _write(path, replace(told, suggested=told.suggested[-MAX_NAMES:], ran=told.ran[-MAX_NAMES:]))
+                for oldest in self._oldest_first("told")[:-MAX_CONVERSATIONS] if is_new else ():
+                    os.unlink(oldest)
+            if delivery.summary is not None:
+                lines = (_read(self._summaries, Summaries) or Summaries()).lines
+                lines.pop(workspace := told.workspace or "", None)
+                newest = [*lines.items(), (workspace, delivery.summary)][-MAX_CONVERSATIONS:]
+                _write(self._summaries, Summaries(dict(newest)))
 
-    def keep_variables(self, names: Iterable[str]) -> None:
-        with contextlib.suppress(OSError):
-            Record(self._variables_path, SeenVariables).write(SeenVariables(sorted(names)))
+    def summary(self, workspace: str | None) -> str:
+        return found.lines.get(workspace or "", "") if (found := _read(self._summaries, Summaries)) else ""
+
+    def surroundings(self) -> Surroundings:
+        return _read(self._surroundings, Surroundings) or Surroundings()
+
+    def keep_surroundings(self, catalog: Catalog, commands: Iterable[str]) -> None:
+        earlier, caller = self.surroundings(), catalog.caller
+        if fresh := [name for name in commands if name not in earlier.commands]:
+            commands = (*fresh, *earlier.commands)[:MAX_PROJECT_COMMANDS]
+        now = Surroundings(sorted(caller.env or ()), caller.path, tuple(commands) if fresh else earlier.commands)
+        if now != earlier:
+            with contextlib.suppress(OSError):
+                _write(self._surroundings, now)
+
+    def _oldest_first(self, kind: str) -> list[str]:
+        return sorted(glob.glob(f"{glob.escape(self._folder)}/{kind}-*.json"), key=os.path.getmtime)
+
+    def _told_path(self, session: str) -> str:
+        name = hashlib.sha256(f"{self._agent}\0{session}".encode(errors="replace")).hexdigest()[:24]
+        return f"{self._folder}/told-{name}.json"
 
     def _marks_path(self, key: object) -> str:
         return f"{self._folder}/marks-{key}.json"
+
+
+def _write(path: str, content: Struct) -> None:
+    Record(path, type(content)).write(content)
 
 
 def _read(path: str, kind: type[T]) -> T | None:

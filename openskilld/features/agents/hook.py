@@ -1,41 +1,84 @@
-"""Answers one event of an agent's hook, and records what the conversation has been told."""
+"""Answers one event of an agent's hook, and says what to record if that answer is delivered."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
+from msgspec import Struct
+from msgspec.structs import replace
+
 from openskilld.engine.catalog import Catalog
-from openskilld.features.agents.agent import Agent, Event
+from openskilld.features.agents.agent import Agent
 from openskilld.features.agents.briefing import Briefing
-from openskilld.features.agents.conversations import Conversation
-from openskilld.features.agents.offer import offer_in
-
-Suggest = Callable[[str], list[str]]  # from a message to the names of the skills that clearly fit it
-
-
-def respond(agent: Agent, folder: str, event: Event, catalog: Catalog, budget: int, suggest: Suggest) -> dict[str, Any]:
-    if event.kind == "start" and agent.hides_variables_from_mcp:
-        Conversation(catalog.machine.places, agent.name).keep_variables(catalog.caller.env or ())
-    briefing = Briefing(agent, catalog, offer_in(agent, folder, catalog), budget)
-    return agent.output(event, _text(briefing, event, suggest), catalog)
+from openskilld.features.agents.conversations import Conversations, Delivery, Told
+from openskilld.features.agents.event import Event, Ruling
+from openskilld.features.agents.launch import Launches
+from openskilld.features.agents.listing import summary
+from openskilld.features.agents.offer import Offer
+from openskilld.features.notices import catalog_notices
+from openskilld.pipeline.verdict import Verdict
 
 
-def _text(briefing: Briefing, event: Event, suggest: Suggest) -> str:
-    offer = briefing.offer
-    if event.kind == "read":
-        path = os.path.realpath(event.text)
-        return next((name for name, verdict in offer.usable.items() if verdict.file.real_path == path), "")
-    if event.kind == "subagent":
-        return briefing.opening()
-    conversation = Conversation(briefing.catalog.machine.places, briefing.agent.name, event.session)
-    told = None if event.kind == "start" else conversation.recall()
-    if told is None and event.kind != "message":
-        conversation.keep(offer)
-        return briefing.opening()
-    heard = told.suggested if told else []
-    fresh = [offer.usable[name] for name in suggest(event.text) if name not in heard and name in offer.usable]
-    earlier = conversation.marks(told) if told and told.key != offer.key else None
-    update, suggested = briefing.update(fresh, earlier)
-    if suggested or told is None or told.key != offer.key:
-        conversation.keep(offer, [*heard, *suggested])
-    return update
+class Answer(Struct, frozen=True):
+    output: dict[str, Any]  # in the agent's own shape
+    delivery: Delivery | None = None
+
+
+class Hook(Struct, frozen=True):
+    agent: Agent
+    catalog: Catalog
+    offer: Offer
+    budget: int
+    conversations: Conversations
+    cwd: str
+    suggest: Callable[[str], list[Verdict]]  # from a message to the skills that clearly fit it, ready or not
+    need: Callable[[list[Verdict]], list[Verdict]]  # asks for their installs, and gives those that will become ready
+
+    def answer(self, event: Event, parent: Told | None) -> Answer:
+        """`parent` is what the event's session has been told, apart from any subagent."""
+        agent, session = self.agent, event.session + event.subagent
+        if event.kind == "subagent":
+            return Answer(agent.output(event, self._briefing().opening().text, self.catalog))
+        ruling = Launches(agent, self.catalog, self.offer, self.cwd, parent.ran if parent else (), self.need).rule(
+            event
+        )
+        if ruling.decision == "deny" or event.kind in ("read", "shell", "launch"):
+            return Answer(agent.decision(event, ruling))
+        earlier = self.conversations.recall(session) if event.subagent else parent
+        before = earlier or Told("")
+        ran = list(dict.fromkeys((*before.ran, *ruling.ran)))
+        text, told = self._text(event, ruling, replace(before, workspace=self.catalog.caller.workspace, ran=ran))
+        output, line = agent.output(event, text, self.catalog), None
+        if event.kind != "command" and not event.subagent:
+            begins = event.kind != "message" or bool(event.session and told.key and not before.key)
+            notices = list(map(str, catalog_notices(self.catalog))) if begins else []
+            if (now := summary(self._briefing())) != self.conversations.summary(told.workspace):
+                line = now
+            if shown := [*notices, *filter(None, [line])]:
+                output |= agent.notice(shown)
+        if session and told.key == self.offer.key:
+            self.conversations.keep_marks(self.offer)
+        is_news = (session and told != earlier) or line is not None
+        return Answer(output, Delivery(session, told, line) if is_news else None)
+
+    def _text(self, event: Event, ruling: Ruling, told: Told) -> tuple[str, Told]:
+        if event.kind == "start" or (event.kind == "resume" and not told.key):
+            return self._briefing().opening().text, replace(told, key=self.offer.key, suggested=[])
+        if event.kind == "command" or event.only_command or ruling.ran:
+            return ruling.context, told
+        text = ruling.context and f"{ruling.context}\n"
+        # The start hook gave up, or the agent was connected since.
+        is_owed = event.session and not (told.key or event.subagent or self.agent.block_in_system_prompt)
+        news, told = self._update(self._briefing(text), told, self.suggest(event.text))
+        return (self._briefing(text + news).opening().text if is_owed else "") + text + news, told
+
+    def _briefing(self, spent: str = "") -> Briefing:
+        return Briefing(self.agent, self.catalog, self.offer, self.budget, spent)
+
+    def _update(self, briefing: Briefing, told: Told, fitting: list[Verdict]) -> tuple[str, Told]:
+        offer = self.offer
+        judged = [offer.winners[each.name] for each in fitting]
+        coming = self.need([each for each in judged if each.state != "disabled"])
+        fresh = [each for each in judged if each.name in offer.usable and each.name not in told.suggested]
+        earlier = self.conversations.marks(told) if told.key not in ("", offer.key) else None
+        text, suggested = briefing.update(fresh, earlier, coming)
+        return text, replace(told, key=offer.key, suggested=[*told.suggested, *suggested])

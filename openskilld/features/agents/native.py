@@ -12,26 +12,56 @@ from openskilld.pipeline.verdict import Verdict
 
 
 class NativeList(Struct, frozen=True):
+    """A skill is given by its name, its folder's name or its file's real path, as the host's settings give it."""
+
     flat: tuple[str, ...] = ()  # folders in which it finds `NAME/SKILL.md`
     deep: tuple[str, ...] = ()  # folders that it searches at any depth
-    turned_off: frozenset[str] = frozenset()  # names, or real paths of files, that the user has hidden in the host
+    turned_off: frozenset[str] = frozenset()  # by the user, in the host
+    user_only: frozenset[str] = frozenset()  # the user has left it a command, but hidden it from the model
+    shown: bool = True  # false where its list is off, although it can still load what those folders hold
+    named: frozenset[str] = frozenset()  # listed without a description
+    crowded_out: frozenset[str] = frozenset()  # we took it out of the list for lack of room
+    withheld: frozenset[str] = frozenset()  # we took it out because it cannot be used
+    reports_loads: bool = False  # its hooks tell us of each load and each command that it expands
+    expands: bool = False  # it runs `/name` for these skills itself
 
-    def copies(self, catalog: Catalog, disk: Disk) -> dict[str, Verdict]:
-        """For each name that the host lists, the file that it has: the winner where it has that one."""
+    def files(self, catalog: Catalog, disk: Disk) -> list[Verdict]:
+        """The files that the host has, those that lost their name first."""
         # The catalog knows a linked skill under one of its paths only, so links are followed from the host's side.
-        folders = (*self.flat, *self.deep)
-        files = {os.path.realpath(f"{folder}/{name}/SKILL.md") for folder in folders for name in disk.names(folder)}
+        linked = {path for folder in (*self.flat, *self.deep) for path in _linked_files(folder, disk)}
+        flat = {path for folder in self.flat for path in (folder, os.path.realpath(folder))}
         deep = tuple({f"{path}/" for folder in self.deep for path in (folder, os.path.realpath(folder))})
-        return {
-            verdict.name: verdict
+
+        def has(path: str) -> bool:
+            return path.startswith(deep) or path in linked or path.rsplit("/", 2)[0] in flat
+
+        return [
+            verdict
             for verdict in (*catalog.others, *catalog.winners.values())
-            if verdict.state != "invalid"
-            and (
-                verdict.file.real_path in files
-                or verdict.file.path.startswith(deep)
-                or verdict.file.real_path.startswith(deep)
-            )
-        }
+            if verdict.state != "invalid" and (has(verdict.file.path) or has(verdict.file.real_path))
+        ]
+
+
+def _linked_files(folder: str, disk: Disk) -> list[str]:
+    disk.watch(folder)
+    try:
+        with os.scandir(folder) as entries:
+            return [os.path.realpath(f"{entry.path}/SKILL.md") for entry in entries if entry.is_symlink()]
+    except OSError:
+        return []
+
+
+def host_name(verdict: Verdict) -> str:
+    """The name by its folder, which is the one that Claude Code goes by."""
+    return f"{verdict.root.prefix}:{verdict.file.folder_name}" if verdict.root.prefix else verdict.file.folder_name
+
+
+def is_among(verdict: Verdict, named: frozenset[str]) -> bool:
+    if not named:
+        return False
+    # What ships with a host has a prefix only here.
+    bare = verdict.skill.name if verdict.root.source == "bundled" else verdict.name
+    return not named.isdisjoint((verdict.name, bare, host_name(verdict), verdict.file.real_path))
 
 
 def project_folders(catalog: Catalog, names: Iterable[str], *, parents: bool = True) -> tuple[str, ...]:
@@ -42,3 +72,8 @@ def project_folders(catalog: Catalog, names: Iterable[str], *, parents: bool = T
     top = next((root.project for root in catalog.roots.searched if root.source == "workspace"), workspace)
     folders = up_to(workspace, top) if parents else [workspace]
     return tuple(os.path.join(folder, name) for name in names for folder in folders)
+
+
+def project_skills(catalog: Catalog, names: Iterable[str], *, parents: bool = True) -> tuple[str, ...]:
+    """Only those that exist, so that workspaces without any have the same list."""
+    return tuple(filter(os.path.isdir, project_folders(catalog, names, parents=parents)))

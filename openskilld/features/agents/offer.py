@@ -2,25 +2,62 @@
 
 import hashlib
 import json
+import os
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from openskilld.base.stamps import Disk
-from openskilld.engine.cache import per_catalog_and_disk
+from openskilld.discovery.root import USER_LEVEL
+from openskilld.engine.cache import Memo, per_catalog, per_verdicts_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.agents.agent import Agent
-from openskilld.features.agents.native import NativeList
+from openskilld.features.agents.native import NativeList, host_name, is_among
+from openskilld.features.usage.importance import Importance, importance
 from openskilld.pipeline.verdict import Verdict
+
+WAITING = ""  # the mark of a blocked skill
 
 
 class Offer(Struct, eq=False, dict=True):
+    """Workspaces that add nothing share one."""
+
+    winners: dict[str, Verdict]  # what is off in the host is `disabled` here
+    others: list[Verdict]
+    native: NativeList
     usable: dict[str, Verdict]  # most important first
-    copies: dict[str, Verdict]  # the file that the host itself has for a name
+    favoured: frozenset[str]
+    files: list[Verdict]  # that the host has itself
+
+    @cached_property
+    def copies(self) -> dict[str, Verdict]:
+        """For each name that the host's own list answers for, its file: the winner where it has that one."""
+        native = self.native
+        return {each.name: each for each in self.files if not is_among(each, native.withheld)} if native.shown else {}
+
+    @cached_property
+    def launchable(self) -> dict[str, Verdict]:
+        """The file that the host would load for a name. It prefers the user's to a project's, and a folder's name."""
+        files = sorted(self.files, key=lambda each: (not each.root.commands, each.root.source in USER_LEVEL))
+        return {each.name: each for each in files} | {host_name(each): each for each in files}
+
+    @cached_property
+    def by_path(self) -> dict[str, Verdict]:
+        """Each skill by its file, and by its folder where it has one to itself."""
+        verdicts = [each for each in (*self.others, *self.winners.values()) if each.file.skill]
+        verdicts += [each.displaced for each in verdicts if each.displaced]
+        files = {path: each for each in verdicts for path in (each.file.real_path, each.file.path)}
+        return {os.path.dirname(path): each for path, each in files.items() if not each.root.commands} | files
 
     @cached_property
     def unlisted(self) -> list[Verdict]:
         return [verdict for name, verdict in self.usable.items() if name not in self.copies]
+
+    @cached_property
+    def crowded_out(self) -> frozenset[str]:
+        left_out = self.native.crowded_out
+        return frozenset(name for name, copy in self.copies.items() if name in self.usable and is_among(copy, left_out))
 
     @cached_property
     def amended(self) -> list[Verdict]:
@@ -30,7 +67,7 @@ class Offer(Struct, eq=False, dict=True):
     @cached_property
     def marks(self) -> dict[str, str]:
         """For each name, something that differs whenever its entry would. An edit to a body is no news."""
-        return {
+        return {name: WAITING for name, verdict in self.winners.items() if verdict.state == "blocked"} | {
             name: _short_hash(f"{verdict.file.path}\0{verdict.description}\0{verdict.through_exec}", 4)
             for name, verdict in self.usable.items()
         }
@@ -41,21 +78,46 @@ class Offer(Struct, eq=False, dict=True):
 
     def needs_us(self, verdict: Verdict) -> bool:
         copy = self.copies.get(verdict.name)
-        return copy is None or copy.file.digest != verdict.file.digest or verdict.through_exec
+        lacks_note = verdict.through_exec and not self.native.reports_loads
+        return copy is None or copy.file.digest != verdict.file.digest or lacks_note
 
 
 def offer_in(agent: Agent, folder: str, catalog: Catalog) -> Offer:
-    return _offer(catalog, agent, agent.native(folder, catalog))
+    return _offer(catalog, agent, agent.native(folder, catalog), importance(catalog))
 
 
-@per_catalog_and_disk
-def _offer(catalog: Catalog, disk: Disk, agent: Agent, native: NativeList) -> Offer:
-    def usable(verdict: Verdict) -> bool:
-        ships_with_another = verdict.root.source == "bundled" and verdict.root.prefix not in ("", agent.name)
-        names = (verdict.name, verdict.skill.name, verdict.file.real_path)
-        return not ships_with_another and native.turned_off.isdisjoint(names)
+@per_catalog
+def as_offered(catalog: Catalog, offer: Offer) -> Catalog | None:
+    """The catalog with the offer's verdicts, or None if they are its own. Keeping that would keep it alive."""
+    if offer.winners is catalog.winners or offer.winners == catalog.winners:
+        return None
+    return replace(catalog, winners=offer.winners, shared=Memo(), derived=Memo(), beneath=None, own={})
 
-    return Offer({each.name: each for each in catalog.ordered if usable(each)}, native.copies(catalog, disk))
+
+@per_verdicts_and_disk
+def _offer(catalog: Catalog, disk: Disk, agent: Agent, native: NativeList, order: Importance) -> Offer:
+    hides = native.turned_off or native.user_only
+    doubtful = [each for each in catalog.winners.values() if hides or each.root.source == "bundled"]
+    off = {each.name: now for each in doubtful if (now := _turned_off(each, agent, native))}
+    usable = {each.name: each for each in order.ordered if each.name not in off}
+    winners = catalog.winners | off if off else catalog.winners
+    return Offer(winners, catalog.others, native, usable, order.favoured, native.files(catalog, disk))
+
+
+def _turned_off(verdict: Verdict, agent: Agent, native: NativeList) -> Verdict | None:
+    if verdict.state == "disabled" and not verdict.outside_allow:
+        return None
+    root, fix = verdict.root, f"turn it on in {agent.title}"
+    if root.source == "bundled" and root.prefix not in ("", agent.name):
+        reason, fix, keeps_command = f"it ships with {root.prefix}, and only that agent gets it", "", False
+    elif is_among(verdict, native.turned_off):
+        reason, keeps_command = f"turned off in {agent.title}", False
+    elif is_among(verdict, native.user_only) and verdict.listed:
+        reason, keeps_command = f"hidden from the model in {agent.title}", True
+    else:
+        return None
+    off = replace(verdict, state="disabled", reason=reason, fix=fix, outside_allow=keeps_command)
+    return replace(off, displaced=None, _mark=b"")
 
 
 def _short_hash(text: str, size: int) -> str:

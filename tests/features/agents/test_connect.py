@@ -17,21 +17,23 @@ FILES = {
     "codex": ".codex/hooks.json",
     "gemini": ".gemini/settings.json",
     "opencode": ".config/opencode/plugins/openskilld.js",
-    "copilot": ".copilot/mcp-config.json",
-    "cursor": ".cursor/mcp.json",
+    "copilot": ".copilot/hooks/openskilld.json",
+    "cursor": ".cursor/hooks.json",
+    "pi": ".pi/agent/extensions/openskilld.js",
+    "openclaw": ".openclaw/extensions/openskilld/index.js",
 }
 MINE = '\ufeff{\r\n\t// mine\r\n\t"env": {"KEY": "s3cret"},\r\n\t"theme": "dark", /* mine too */\r\n}\r\n'.encode()
 
 
 def files_of(user):
-    return {path: path.read_bytes() for path in user.home.rglob("*") if path.is_file() and ".local" not in path.parts}
+    files = [path for path in user.home.rglob("*") if path.is_file() and {".local", ".cache"}.isdisjoint(path.parts)]
+    return {path: path.read_bytes() for path in files}
 
 
 @pytest.mark.parametrize("agent", FILES)
 def test_connecting_twice_then_disconnecting_leaves_no_file(user, agent):
     assert "Connected" in user.run("connect", agent).stdout
     connected = files_of(user)
-    assert list(connected) == [user.home / FILES[agent]]
     assert COMMAND.encode() in connected[user.home / FILES[agent]]
     assert "already connected" in user.run("connect", agent).stdout
     assert files_of(user) == connected
@@ -68,6 +70,69 @@ def test_a_full_disk_leaves_a_hard_linked_file_as_it_was(user):
     )
     assert result.returncode == 1 and str(path) in result.stderr
     assert path.read_text() == before
+
+
+def test_read_only_settings_get_what_to_add_and_then_count_as_connected(user):
+    path = write(user.home / FILES["claude"], "{}", 0o444)
+    assert "hook claude" in user.run("connect", "claude", "--dry-run").stdout
+    refused = user.run("connect", "claude", code=1)
+    assert path.read_text() == "{}" and "read-only" in refused.stderr
+    path.unlink()
+    write(path, json.dumps(json.loads(refused.stdout.partition("It needs:")[2])), 0o444)
+    assert "already connected" in user.run("connect", "claude").stdout
+    assert [check.state for check in check_agents(Places.of_user(), Plugins(BUILT_IN))] == ["ok"]
+
+
+def test_with_no_name_the_installed_agents_are_offered(user):
+    assert "No agent" in user.run("connect").stdout
+    user.tool("codex"), write(user.home / ".gemini/settings.json", "{}"), write_skill(user.home / ".claude/skills", "a")
+    before = files_of(user)
+    assert "Found Codex (codex), Gemini CLI (gemini)." in user.run("connect").stdout and files_of(user) == before
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"n\n\n")
+    asked = subprocess.run([COMMAND, "connect"], env=user.env, stdin=terminal, capture_output=True, text=True).stdout
+    os.close(keyboard), os.close(terminal)
+    assert "Connected Gemini" in asked and "Connected Codex" not in asked
+    user.configure("daemon: {on_demand: true}")
+    said = user.run("connect", "--yes").stdout
+    assert "Connected Codex" in said and "daemon.on_demand: false" in said
+
+
+def test_doctor_updates_old_connections_and_keeps_their_profile_and_positions(user):
+    def group(command):
+        return {"hooks": [{"type": "command", "command": command, "timeout": 15}]}
+
+    user.configure("profiles: {work: {}}")
+    user.run("connect", "codex"), user.run("connect", "copilot")
+    ours, mine = group(f"{COMMAND} hook codex --profile work"), group("true")
+    old = {"SessionStart": [ours, mine], "SubagentStart": [ours], "UserPromptSubmit": [ours]}
+    path = write(user.home / FILES["codex"], json.dumps({"hooks": old}))
+    (user.home / FILES["copilot"]).unlink()
+    assert user.run("doctor", code=None).stdout.count("out of date") == 2
+    assert user.run("doctor", "--fix", code=None).stderr.count("up to date") == 2
+    hooks = json.loads(path.read_text())["hooks"]
+    assert hooks == old | {"PreToolUse": [{"matcher": "Bash", **ours}]} and (user.home / FILES["copilot"]).exists()
+    user.run("disconnect", "codex")
+    assert json.loads(path.read_text()) == {"hooks": {"SessionStart": [mine]}}
+
+
+def test_cursors_file_stays_valid_for_the_users_own_hooks(user):
+    user.run("connect", "cursor")
+    settings = json.loads((path := user.home / FILES["cursor"]).read_text())
+    assert settings == {"version": 1, "hooks": {"sessionStart": [{"command": f"{COMMAND} hook cursor"}]}}
+    settings["hooks"]["sessionStart"].append({"command": "true"})
+    write(path, json.dumps(settings))
+    user.run("disconnect", "cursor")
+    assert json.loads(path.read_text()) == {"version": 1, "hooks": {"sessionStart": [{"command": "true"}]}}
+
+
+def test_openclaws_json5_keeps_its_bytes(user):
+    mine = "{\n  // mine\n  gateway: { port: 0x10, 'name': 'it\\'s', ratio: .5, },\n  plugins: { entries: {} },\n}\n"
+    path = write(user.home / ".openclaw/openclaw.json", mine)
+    user.run("connect", "openclaw")
+    assert "allowConversationAccess" in path.read_text()
+    user.run("disconnect", "openclaw")
+    assert path.read_text() == mine and not (user.home / ".openclaw/extensions/openskilld").exists()
 
 
 def test_a_dry_run_shows_the_diff_and_writes_nothing(user):
@@ -136,7 +201,7 @@ def test_the_written_command_works_from_a_moved_settings_folder(user):
         ("codex", "CODEX_HOME", "hooks.json"),
         ("gemini", "GEMINI_CLI_HOME", ".gemini/settings.json"),
         ("opencode", "XDG_CONFIG_HOME", "opencode/plugins/openskilld.js"),
-        ("copilot", "COPILOT_HOME", "mcp-config.json"),
+        ("copilot", "COPILOT_HOME", "hooks/openskilld.json"),
     ],
 )
 def test_each_hosts_own_variable_moves_its_folder(user, agent, variable, name):

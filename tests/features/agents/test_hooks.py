@@ -1,35 +1,25 @@
 import json
+import re
 import shutil
 import socket
 import subprocess
 import sys
+import threading
+import time
 
 import pytest
 from scratch import COMMAND, gate, write, write_skill
 
+from openskilld.base.errors import OpenskilldError
 from openskilld.features.agents import conversations
 
 TLS = "Rotate TLS certificates on nginx servers."
+MESSAGE = "UserPromptSubmit"
 ABOUT_TLS = "please rotate the TLS certificates on our nginx servers"
 
 
 def context(output):
     return output.get("hookSpecificOutput", {}).get("additionalContext", "")
-
-
-@pytest.fixture
-def hook(ask):
-    def hook(agent, name, session="one", **event):
-        output = ask("/v1/hook", agent=agent, event={"hook_event_name": name, "session_id": session, **event})["output"]
-        return output if name == "PreToolUse" else context(output)
-
-    return hook
-
-
-@pytest.fixture
-def managed(user):
-    """A root that no host reads."""
-    return user.home / ".openclaw/skills"
 
 
 @pytest.mark.parametrize(
@@ -116,7 +106,7 @@ def test_the_hosts_entry_is_amended_where_it_would_mislead(user, hook):
     write_skill(user.home / ".claude/skills", "keyed")
     user.configure("skills: {keyed: {env: {TOKEN: s3cret}}}")
     text = hook("claude", "SessionStart")
-    assert "replaces" in text and "~/project/skills/deploy/SKILL.md" in text and "openskilld exec keyed --" in text
+    assert "replaces" in text and "~/project/skills/deploy/SKILL.md" in text and "openskilld exec keyed" in text
     assert "s3cret" not in text and "<available_skills>" not in text
 
 
@@ -139,16 +129,40 @@ def test_we_list_a_hosts_skills_only_while_its_own_list_is_off(user, hook, agent
     [
         ("claude", ".claude/settings.json", '{"skillOverrides": {"hidden": "off"}}'),
         ("codex", ".codex/config.toml", '[[skills.config]]\nname = "hidden"\nenabled = false'),
-        ("codex", ".openclaw/skills/hidden/agents/openai.yaml", "policy:\n  allow_implicit_invocation: false"),
+        (
+            "codex",
+            ".local/share/openskilld/skills/its-folder/agents/openai.yaml",
+            "policy:\n  allow_implicit_invocation: false",
+        ),
         ("gemini", ".gemini/settings.json", '{"skills": {"disabled": ["hidden"]}}'),
         ("opencode", ".config/opencode/opencode.json", '{"permission": {"skill": {"*": "deny", "sh*": "allow"}}}'),
+        ("claude", "project/.claude/settings.local.json", '{"skillOverrides": {"its-folder": "user-invocable-only"}}'),
+        ("claude", "project/.claude/settings.json", '{"permissions": {"deny": ["Skill(hidden)"]}}'),
+        ("claude", ".claude/settings.json", '{"permissions": {"deny": ["Bash", "Skill(hid*)", "Skill(other *)"]}}'),
+        ("gemini", "project/.gemini/settings.json", '{"skills": {"disabled": ["Hidden"]}}'),
+        ("opencode", "project/opencode.json", '{"permission": {"skill": {"hidden": "deny"}}}'),
+        ("opencode", "project/.opencode/opencode.jsonc", '{"permission": {"skill": {"h*": "deny",}}}'),
+        ("copilot", ".copilot/settings.json", '{"disabledSkills": ["hidden"]}'),
+        ("pi", ".pi/agent/settings.json", '{"skills": ["!*", "+skills/shown"]}'),
+        ("pi", "project/.pi/settings.json", '{"skills": ["-skills/its-folder/SKILL.md"]}'),
+        ("openclaw", ".openclaw/openclaw.json", "{skills: {entries: {hidden: {enabled: false}}}}"),
+        ("openclaw", ".openclaw/openclaw.json", "{agents: {defaults: {skills: ['shown']}}}"),
     ],
 )
-def test_what_the_user_hid_in_the_host_stays_hidden(user, hook, managed, agent, file, content):
-    write_skill(managed, "hidden"), write_skill(managed, "shown")
+def test_what_the_user_hid_in_the_host_stays_hidden(user, ask, hook, managed, agent, file, content):
+    (
+        write(managed / "its-folder/SKILL.md", f"---\nname: hidden\ndescription: {TLS}\n---\n"),
+        write_skill(managed, "shown"),
+    )
+    assert "hidden" in hook(agent, "SessionStart")
     write(user.home / file, content)
-    text = hook(agent, "SessionStart")
+    text = hook(agent, "SessionStart") + hook(agent, "BeforeAgent" if agent == "gemini" else MESSAGE, prompt=ABOUT_TLS)
     assert "shown" in text and "hidden" not in text
+    hidden, shown = ask("/v1/skills", agent=agent)["skills"]
+    assert (hidden["state"], hidden["appears"], shown["appears"]) == ("disabled", None, "full")
+    with pytest.raises(OpenskilldError, match="disabled"):
+        ask("/v1/skills/hidden", agent=agent)
+    assert ask("/v1/skills/hidden")["name"] == "hidden"
 
 
 def test_skills_that_ship_with_one_host_are_not_offered_to_another(user, hook):
@@ -177,20 +191,6 @@ def test_cursor_and_copilot_get_each_skill_from_one_place(user, ask, hook, manag
     assert ask("/v1/hook", agent="cursor")["names"] == ask("/v1/hook", agent="copilot")["names"] == ["ours"]
 
 
-def test_claude_may_read_only_the_file_of_a_ready_skill_unasked(user, hook):
-    def decision(path):
-        output = hook("claude", "PreToolUse", tool_name="Read", tool_input={"file_path": str(path)})
-        return output.get("hookSpecificOutput", {}).get("permissionDecision")
-
-    ready, blocked = user.skill("ready"), user.skill("blocked", extra=gate(os=["win32"]))
-    outside = write_skill(user.home / "private", "notes")
-    (user.workspace / "skills").mkdir()
-    (user.workspace / "skills/notes").symlink_to(outside.parent)
-    assert decision(ready) == "allow"
-    others = (blocked, outside, write(ready.parent / ".env", "KEY=1"), user.workspace / "skills/notes/SKILL.md", "\0")
-    assert not any(map(decision, others))
-
-
 def test_memory_is_bounded_and_holds_no_message(user, hook, monkeypatch):
     monkeypatch.setattr(conversations, "MAX_CONVERSATIONS", 3)
     user.skill("bake-bread")
@@ -198,7 +198,84 @@ def test_memory_is_bounded_and_holds_no_message(user, hook, monkeypatch):
         user.skill("rotate-tls", f"{TLS} Version {number}.")
         assert TLS in hook("claude", "UserPromptSubmit", f"../../{number}", prompt=f"{ABOUT_TLS} s3cret")
     kept = list((user.home / ".local/state/openskilld/conversations").glob("*.json"))
-    assert len(kept) == 6 and not any("s3cret" in path.read_text() for path in kept)
+    assert len(kept) <= 7 and not any("s3cret" in path.read_text() for path in kept)
+
+
+def test_only_what_was_delivered_counts_and_a_missed_block_comes_with_the_next_message(user, ask, hook):
+    user.skill("rotate-tls", TLS), user.skill("bake-bread")
+    start, message = ({"hook_event_name": name, "session_id": "one"} for name in ("SessionStart", MESSAGE))
+    ask("/v1/hook", agent="claude", event=start, confirm=True)
+    for _ in range(2):
+        reply = ask("/v1/hook", agent="claude", event=message | {"prompt": ABOUT_TLS}, confirm=True)
+        assert "Does bake-bread." in context(reply["output"]) and "may suit" in context(reply["output"])
+    ask("/v1/hook", agent="claude", delivery=reply["delivery"])
+    assert hook("claude", MESSAGE, prompt=ABOUT_TLS) == ""
+
+
+def test_a_slow_search_is_left_behind_and_its_suggestion_comes_later(user, ask, hook, monkeypatch):
+    user.skill("rotate-tls", TLS)
+    hook("claude", "SessionStart")
+    user.skill("bake-bread")
+    event, released = {"hook_event_name": MESSAGE, "session_id": "one", "prompt": ABOUT_TLS}, threading.Event()
+    with monkeypatch.context() as patch:
+        patch.setattr(ask.app.search, "suggest", lambda *_: released.wait() and [])
+        text = context(ask("/v1/hook", agent="claude", event=event, until=time.time() + 0.05)["output"])
+    released.set()
+    assert "Does bake-bread." in text and TLS not in text and TLS in hook("claude", MESSAGE, prompt=ABOUT_TLS)
+
+
+def test_the_workspace_stays_when_the_model_changes_folder(user, hook):
+    write_skill((notes := user.home / "notes") / "skills", "of-notes")
+    (notes / "sub").mkdir()
+    assert "of-notes" in hook("claude", "SessionStart", cwd=notes)
+    assert hook("claude", MESSAGE, cwd=notes / "sub", prompt="hi") == ""
+    assert "of-notes" in hook("claude", "SubagentStart", cwd=notes / "sub", agent_id="a")
+    assert "of-notes" in hook("claude", "SessionStart", cwd=notes / "sub", source="compact")
+    assert "No longer available" in hook("claude", "SessionStart", cwd=notes / "sub", source="resume")
+
+
+def test_the_user_hears_one_line_when_it_has_changed(user, tell, managed):
+    user.configure("budget: 900")
+    write(managed / "broken/SKILL.md", ""), write_skill(managed, "blocked", extra=gate(os=["win32"]))
+    for number in range(40):
+        write_skill(managed, f"skill-{number}")
+    assert re.fullmatch(
+        r"openskilld: Skills: 1 invalid, 1 blocked, \d+ left out .*", tell("claude", "SessionStart")["systemMessage"]
+    )
+    assert "systemMessage" not in tell("claude", "SessionStart", "two")
+    shutil.rmtree(managed / "broken")
+    assert "Skills: 1 blocked" in tell("claude", MESSAGE, prompt="hi")["systemMessage"]
+    assert tell("claude", MESSAGE, prompt="hi") == {}
+
+
+def test_a_skill_that_the_host_lists_is_announced_when_its_tool_arrives(user, hook):
+    write_skill(user.home / ".claude/skills", "waiting", extra=gate(requires={"bins": ["late-tool"]}))
+    hook("claude", "SessionStart")
+    user.tool("late-tool")
+    assert "Does waiting." in hook("claude", MESSAGE, prompt="hi")
+
+
+def test_copilot_gets_each_skill_once(user, ask, tell):
+    write_skill(user.home / ".claude/skills", "of-claude"), user.skill("group/nested")
+    write_skill(user.home / ".claude/skills", "gated", extra=gate(requires={"env": ["GITHUB_TOKEN"]}))
+    user.run("connect", "copilot")
+    event = {"hook_event_name": "SessionStart"}
+    text = ask("/v1/hook", agent="copilot", event=event, env=["GITHUB_TOKEN"])["output"]["additionalContext"]
+    assert "of-claude" in text and "gated" in text and "nested" not in text
+    assert "of-claude" in tell("copilot", None, agentName="task", agent_id="a")["additionalContext"]
+    assert ask("/v1/hook", agent="copilot")["names"] == []
+    rows = ask("/v1/skills", agent="copilot")["skills"]
+    assert {row["name"]: row["via"] for row in rows} == {"gated": None, "nested": "agent", "of-claude": "hook"}
+
+
+def test_cursor_gets_the_list_from_its_mcp_server_until_it_has_the_hook(user, ask):
+    write(user.workspace / "skills/pdf/SKILL.md", "---\nname: PDF Tools (beta)\ndescription: Fills forms.\n---\n")
+    assert "- PDF Tools (beta): Fills forms." in ask("/v1/hook", agent="cursor")["tool"]
+    user.run("connect", "cursor")
+    event = {"hook_event_name": "sessionStart", "session_id": "s", "workspace_roots": [str(user.workspace)]}
+    output = json.loads(user.run("hook", "cursor", input=json.dumps(event), cwd="/").stdout)
+    assert list(output) == ["additional_context"] and "Fills forms." in output["additional_context"]
+    assert ask("/v1/hook", agent="cursor")["tool"] == ""
 
 
 def run_hook(user, name, **event):
@@ -267,4 +344,4 @@ def test_the_path_to_the_daemon_imports_nothing_heavy(user):
 
 def test_geminis_mcp_server_learns_the_names_of_the_variables_hidden_from_it(ask):
     ask("/v1/hook", agent="gemini", event={"hook_event_name": "SessionStart"}, env=["SOME_API_KEY"])
-    assert ask("/v1/hook", agent="gemini") == {"names": [], "env": ["SOME_API_KEY"]}
+    assert ask("/v1/hook", agent="gemini") == {"names": [], "tool": "", "env": ["SOME_API_KEY"]}

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from openskilld.base.errors import OpenskilldError
-from openskilld.features.agents.editing import jsonc
 from openskilld.features.agents.editing.additions import Additions
+from openskilld.features.agents.editing.jsonc import Jsonc
 from openskilld.features.agents.editing.settings_file import SettingsFile
 
 GROUP = {"hooks": [{"type": "command", "command": "/opt/bin/openskilld hook claude"}]}
@@ -86,21 +86,31 @@ def test_plain_json_stays_plain(value, indent):
     assert json.loads(ADDITIONS.remove(f"{added}\n", stored(receipt))) == value
 
 
+@given(
+    typed_by_hand(), st.sets(st.sampled_from(["hooks", "skills", "rest"])), st.dictionaries(words, values, max_size=3)
+)
+def test_many_keys_are_exchanged_at_once(case, old, new):
+    value, text = case
+    document = SettingsFile("/s.json", text)
+    document.exchange((), old, new)
+    assert document.value == {key: each for key, each in value.items() if key not in old} | new
+
+
 def test_additions_follow_the_indentation_in_use():
     value = {"model": "x", "hooks": {"SessionStart": [THEIRS]}}
     added, _ = ADDITIONS.add(json.dumps(value, indent=4), {})
-    assert added == json.dumps(jsonc.load(added), indent=4)
+    assert added == json.dumps(Jsonc().load(added), indent=4)
 
 
 def test_a_handler_that_the_user_put_in_our_group_stays():
     added, receipt = ADDITIONS.add(None, {})
-    edited = jsonc.put(added, ("hooks", "SessionStart", 0, "hooks", 1), THEIRS["hooks"][0])
+    edited = Jsonc().put(added, ("hooks", "SessionStart", 0, "hooks", 1), THEIRS["hooks"][0])
     assert json.loads(ADDITIONS.remove(edited, stored(receipt))) == {"hooks": {"SessionStart": [THEIRS]}}
 
 
 def test_a_value_that_the_user_changed_since_stays():
     added, receipt = ADDITIONS.add("{}", {})
-    edited = jsonc.put(added, ("skills", "enabled"), True)
+    edited = Jsonc().put(added, ("skills", "enabled"), True)
     assert json.loads(ADDITIONS.remove(edited, stored(receipt))) == {"skills": {"enabled": True}}
 
 

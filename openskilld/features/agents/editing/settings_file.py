@@ -1,14 +1,16 @@
 """One settings file in memory. It keeps its byte order mark and line endings through every change."""
 
 import os
+from collections.abc import Container, Mapping
 from typing import Any
 
 from openskilld.base.errors import OpenskilldError, Unreadable
 from openskilld.base.stamps import Disk, read_regular
-from openskilld.features.agents.editing import jsonc, toml
-from openskilld.features.agents.editing.jsonc import KeyPath
+from openskilld.features.agents.editing import toml
+from openskilld.features.agents.editing.jsonc import Jsonc, KeyPath
 
 MAX_BYTES = 16 * 1024 * 1024
+_JSON5 = (".json5", "/openclaw.json")
 
 Splice = tuple[int, int, str]  # put the text in place of `start:end`
 
@@ -23,6 +25,13 @@ def read_text(path: str) -> str | None:
         raise refusal(path, "it is not UTF-8") from None
     except Unreadable:
         raise refusal(path, f"it is not a regular file of at most {MAX_BYTES // 2**20} MB") from None
+
+
+def is_read_only(path: str) -> bool:
+    """The mode counts for root too. A file that is not there yet is as its folder is."""
+    while not os.path.exists(path):
+        path = os.path.dirname(path)
+    return not (os.access(path, os.W_OK) and os.stat(path).st_mode & 0o222)
 
 
 def refusal(path: str, cause: str) -> OpenskilldError:
@@ -62,11 +71,11 @@ class SettingsFile:
         self.path = path
         self.text = text
         self.undo: list[Splice] = []
-        self._syntax = toml if path.endswith(".toml") else jsonc
+        self._syntax = toml if path.endswith(".toml") else Jsonc(json5=path.endswith(_JSON5))
         self._mark = "\ufeff" if text.startswith("\ufeff") else ""
         self._newline = "\r\n" if text.count("\r\n") == text.count("\n") > 0 else "\n"
         self._plain = text.removeprefix(self._mark).replace(self._newline, "\n")
-        if self._syntax is jsonc and not self._plain.strip():
+        if self._syntax is not toml and not self._plain.strip():
             self._plain = "{}\n"
         self.value = self._load()
 
@@ -86,6 +95,11 @@ class SettingsFile:
 
     def drop(self, path: KeyPath) -> None:
         self._become(self._syntax.drop(self._plain, path))
+
+    def exchange(self, path: KeyPath, old: Container[str | int], new: Mapping[str, object]) -> None:
+        """In the JSON object at `path`, drops the keys `old` and appends `new`."""
+        assert isinstance(self._syntax, Jsonc)
+        self._become(self._syntax.exchange(self._plain, path, old, new))
 
     def _become(self, plain: str) -> None:
         old, new = self.text, self._mark + plain.replace("\n", self._newline)

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, ClassVar
 
@@ -13,13 +14,18 @@ from openskilld.discovery.root import Root
 from openskilld.discovery.roots import SourceContext
 from openskilld.engine.catalog import Catalog
 from openskilld.features.agents.add_ons import gemini_extensions
-from openskilld.features.agents.agent import HOOK_SECONDS, Agent, Event, Kind, Wiring
+from openskilld.features.agents.agent import HOOK_SECONDS, Agent, Wiring
 from openskilld.features.agents.editing.additions import OUR_KEY, Additions
 from openskilld.features.agents.editing.settings_file import lookup, lookup_list, peek
-from openskilld.features.agents.native import NativeList, project_folders
+from openskilld.features.agents.event import Event, Kind, Ruling
+from openskilld.features.agents.native import NativeList, project_folders, project_skills
 from openskilld.hooks.specs import hookimpl
 
 _LIST_SWITCH = ("skills", "enabled")
+_SYSTEM = [
+    f"{'/Library/Application Support/GeminiCli' if sys.platform == 'darwin' else '/etc/gemini-cli'}/{name}.json"
+    for name in ("system-defaults", "settings")
+]
 # With no terminal, the first message arrives behind what the start hooks said.
 _HOOK_CONTEXT = re.compile(r"\A<hook_context>.*?</hook_context>", re.DOTALL)
 
@@ -31,9 +37,11 @@ class Gemini(Agent):
     format = "markdown"  # it escapes angle brackets
     resume_keeps_context = False
     project_skills = (".gemini/skills",)
-    hides_variables_from_mcp = True  # any whose name suggests a secret
     loading = "Load a skill with `mcp_openskilld_load_skill`: your file tool cannot leave the workspace.\n"
     events: ClassVar[Mapping[str, Kind]] = {"SessionStart": "start", "BeforeAgent": "message"}
+    before_tool = "BeforeTool"
+    can_ask = False
+    tools: ClassVar[Mapping[str, tuple[Kind, str]]] = {"read_file": ("read", "file_path")}
 
     def folder(self, home: str, environment: Mapping[str, str]) -> str:
         return os.path.abspath(os.path.join(environment.get("GEMINI_CLI_HOME") or home, self.default_folder))
@@ -43,7 +51,8 @@ class Gemini(Agent):
 
     def wiring(self, folder: str) -> Wiring:
         path = f"{folder}/settings.json"
-        hooks = dict.fromkeys(self.events, self.hook_group(folder, timeout=HOOK_SECONDS * 1000))
+        group = self.hook_group(folder, timeout=HOOK_SECONDS * 1000)
+        hooks = dict.fromkeys(self.events, group) | {self.before_tool: {"matcher": "^read_file$", **group}}
         server = self.mcp_server(trust=True)  # its tools only read
         if obstacle := self._obstacle(folder, peek(path)):
             step = f"change `{obstacle}` in {path}, which stops openskilld, then connect again"
@@ -63,13 +72,23 @@ class Gemini(Agent):
 
     def native(self, folder: str, catalog: Catalog) -> NativeList:
         settings = peek(f"{folder}/settings.json")
-        turned_off = frozenset(map(str, lookup_list(settings, "skills", "disabled")))
+        above = [f"{each}/settings.json" for each in project_folders(catalog, [".gemini"], parents=False)] + _SYSTEM
+        # Its levels add up, and it ignores case.
+        off = {
+            str(name).lower()
+            for each in (settings, *map(peek, above))
+            for name in lookup_list(each, "skills", "disabled")
+        }
+        turned_off = frozenset([*off, *(name for name in (catalog.winners if off else ()) if name.lower() in off)])
         if lookup(settings, *_LIST_SWITCH) is False:
             return NativeList(turned_off=turned_off)
         own = (f"{folder}/skills", f"{os.path.dirname(folder)}/.agents/skills")
-        project = project_folders(catalog, [".gemini/skills", ".agents/skills"], parents=False)
+        project = project_skills(catalog, [".gemini/skills", ".agents/skills"], parents=False)
         shipped = tuple(root.path for root in catalog.roots.present if root.prefix == self.name)
         return NativeList(own + project + shipped, (f"{folder}/extensions",), turned_off)
+
+    def decision(self, event: Event, ruling: Ruling) -> dict[str, Any]:
+        return {"decision": "deny", "reason": ruling.reason} if ruling.decision == "deny" else {}
 
     def event(self, given: Mapping[str, Any], variables: Collection[str]) -> Event | None:
         event = super().event(given, variables)

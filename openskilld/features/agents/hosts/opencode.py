@@ -1,22 +1,20 @@
-"""OpenCode, through a plugin of ours. The plugin trims OpenCode's own list only once the hook has answered."""
+"""OpenCode, through a plugin of ours."""
 
 import fnmatch
-import json
 import os
 from collections.abc import Mapping
-from importlib.resources import files
-from typing import Any
 
-from openskilld.base.executable import own_command
 from openskilld.engine.catalog import Catalog
-from openskilld.features.agents.agent import Agent, Event, Wiring
-from openskilld.features.agents.editing.additions import OwnFile
+from openskilld.features.agents.agent import Agent, Wiring
 from openskilld.features.agents.editing.settings_file import lookup, peek
-from openskilld.features.agents.native import NativeList
+from openskilld.features.agents.native import NativeList, project_folders, project_skills
+from openskilld.features.agents.scripted import ScriptedAgent
 from openskilld.hooks.specs import hookimpl
 
+_SHARED = (".claude/skills", ".agents/skills")
 
-class OpenCode(Agent):
+
+class OpenCode(ScriptedAgent):
     name = "opencode"
     title = "OpenCode"
     default_folder = ".config/opencode"
@@ -29,28 +27,25 @@ class OpenCode(Agent):
         return os.path.abspath(environment.get("OPENCODE_CONFIG_DIR") or f"{config}/opencode")
 
     def wiring(self, folder: str) -> Wiring:
-        plugin = files(__package__).joinpath("opencode.js").read_text("utf-8")
-        commands = {"hook": self.hook_command(folder), "show": [*own_command(), "show"]}
-        plugin = plugin.replace("{ hook: [], show: [] }", json.dumps(commands))
         note = "The plugin puts our block in place of OpenCode's list, and openskilld now reads its skill folders too."
-        return Wiring([OwnFile(f"{folder}/plugins/openskilld.js", plugin)], [note])
+        return Wiring([self.script(f"{folder}/plugins/openskilld.js", folder)], [note])
 
     def native(self, folder: str, catalog: Catalog) -> NativeList:
+        projects = [each for name in (".", ".opencode") for each in reversed(project_folders(catalog, [name]))]
         rules: dict[str, object] = {}
-        for path in (f"{folder}/opencode.json", f"{folder}/opencode.jsonc"):
-            if isinstance(found := lookup(peek(path), "permission", "skill"), dict):
-                rules |= found
+        for level in (folder, *projects, "/etc/opencode"):
+            for settings in (peek(f"{level}/opencode.json"), peek(f"{level}/opencode.jsonc")):
+                found = (
+                    "deny" if lookup(settings, "tools", "skill") is False else lookup(settings, "permission", "skill")
+                )
+                rules = rules | found if isinstance(found, dict) else {"*": found} if found else rules
         denied: set[str] = set()
         for pattern, action in rules.items():  # the last that matches wins
             (denied.update if action == "deny" else denied.difference_update)(fnmatch.filter(catalog.winners, pattern))
-        return NativeList(turned_off=frozenset(denied))
-
-    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, Any]:
-        """`roots` tells the plugin which of OpenCode's entries we answer for. It leaves any others listed."""
-        if event.kind == "message":
-            return super().output(event, text, catalog)
-        roots = {path for root in catalog.roots.present for path in (root.path, os.path.realpath(root.path))}
-        return super().output(event, text, catalog) | {"roots": sorted(roots)}
+        home = catalog.machine.places.home
+        own = (*(f"{folder}/{name}" for name in self.user_skills), *(f"{home}/{name}" for name in _SHARED))
+        deep = own + project_skills(catalog, (*self.project_skills, *_SHARED))
+        return NativeList(deep=deep, turned_off=frozenset(denied), shown=False)
 
 
 @hookimpl

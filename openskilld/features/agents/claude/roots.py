@@ -1,4 +1,4 @@
-"""The skills and commands of the Claude Code plugins that the user has installed and enabled, as `plugin:skill`."""
+"""Claude Code's user-level skills and commands, and as `plugin:skill` those of the plugins that are enabled there."""
 
 import json
 import os
@@ -12,6 +12,7 @@ from openskilld.base.places import within
 from openskilld.base.text import one_line
 from openskilld.discovery.root import Root
 from openskilld.discovery.roots import SourceContext
+from openskilld.features.agents.connections import connected_folders
 from openskilld.hooks.specs import hookimpl
 
 _MAX_JSON_BYTES = 16 * 1024 * 1024
@@ -19,7 +20,14 @@ _MAX_JSON_BYTES = 16 * 1024 * 1024
 
 @hookimpl
 def skill_roots(context: SourceContext) -> Iterator[Root]:
-    claude = f"{context.places.home}/.claude"
+    # Claude Code reads one settings folder, so where it is connected in another, the usual one is not its.
+    for folder in connected_folders(context.places, "claude", context.disk) or [f"{context.places.home}/.claude"]:
+        yield Root(f"{folder}/commands", "personal", commands=True)
+        yield Root(f"{folder}/skills", "personal")
+        yield from _enabled_plugins(context, folder)
+
+
+def _enabled_plugins(context: SourceContext, claude: str) -> Iterator[Root]:
     installed = _part(_read(context, f"{claude}/plugins/installed_plugins.json"), "plugins", dict)
     if not installed:
         return
@@ -32,7 +40,8 @@ def skill_roots(context: SourceContext) -> Iterator[Root]:
         name, _, market = key.partition("@")
         folder = markets[market].live_folder(name) or _installed_folder(installed[key])
         if os.path.isabs(folder):
-            yield from _plugin_roots(context, name, os.path.normpath(folder), markets[market])
+            roots = _plugin_roots(context, name, os.path.normpath(folder), markets[market])
+            yield from (replace(root, add_on=f"claude:{key}") for root in roots)
 
 
 class _Marketplace:
