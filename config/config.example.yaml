@@ -4,7 +4,7 @@
 # The most characters that the whole block may have, instructions and notices included.
 budget: 30000
 
-# xml, agentskills, markdown, anthropic-tool or openai-tool.
+# xml, agentskills, markdown, anthropic-tool, openai-tool or openai-responses-tool.
 format: xml
 
 sources:

@@ -22,14 +22,14 @@ def whole_number(least: int, most: int) -> Callable[[object], int]:
     return read
 
 
-def _seconds(value: object) -> float:
+def seconds(value: object) -> float:
     try:
-        seconds = float(value) if isinstance(value, str | int | float) else math.nan
+        number = float(value) if isinstance(value, str | int | float) else math.nan
     except (ValueError, OverflowError):
-        seconds = math.nan
-    if not seconds >= 0:
+        number = math.nan
+    if not number >= 0:
         raise ValueError("be a number of seconds, 0 or more")
-    return seconds
+    return number
 
 
 SkillName = Annotated[str, text, about("The skill's name, or its folder's")]
@@ -42,7 +42,8 @@ class Request(Caller, frozen=True, kw_only=True, forbid_unknown_fields=True):
     format: Annotated[str | None, text, about("The block's format")] = None
     query: Annotated[str | None, text, about("The user's message, to rank skills by")] = None
     limit: Annotated[int, whole_number(1, 1_000_000), about("The most results to give")] = 10
-    max_age: Annotated[float, _seconds, about("Accept a check this old while the watcher has seen nothing")] = 0
+    agent: Annotated[str, text, about("Count what is turned off in this agent as disabled")] = ""
+    max_age: Annotated[float, seconds, about("Accept a check this old while the watcher has seen nothing")] = 0
 
     @property
     def caller(self) -> Caller:

@@ -42,7 +42,12 @@ def resolve(path: str, given: Mapping[str, object]) -> tuple[Callable[[App, Cata
     if path.startswith(_ONE_SKILL) and path != _ONE_SKILL:
         path, given = f"{_ONE_SKILL}{{name}}", {**given, "name": path.removeprefix(_ONE_SKILL)}
     route = route_module(path.rstrip("/")).answer
-    return route, read_request(route.__annotations__["request"], given)
+    request = read_request(route.__annotations__["request"], given)
+    if not request.agent or path.rstrip("/") == "/v1/hook":
+        return route, request
+    from openskilld.features.agents.listing import seen_by
+
+    return lambda app, catalog, request: route(app, seen_by(request.agent, catalog), request), request
 
 
 def answer(app: App, path: str, given: Mapping[str, object]) -> Reply[object]:

@@ -1,7 +1,7 @@
 """One skill file as the API describes it."""
 
 from collections.abc import Mapping
-from typing import Literal, TypedDict, get_args
+from typing import Literal, NotRequired, TypedDict, get_args
 
 from openskilld.engine.cache import per_verdicts
 from openskilld.engine.catalog import Catalog
@@ -44,6 +44,7 @@ class SkillRow(TypedDict):
     held: list[HeldLine]
     uses: int
     last_used: str | None
+    via: NotRequired[Literal["agent", "hook", "mcp"] | None]  # with `agent`: whose list holds it
 
 
 def missing(verdict: Verdict) -> dict[str, list[str]]:

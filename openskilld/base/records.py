@@ -49,9 +49,11 @@ class Record(Struct, Generic[T], frozen=True):
         """A missing file reads as an empty record."""
         return self.find(disk) or self.kind()
 
+    def text(self, content: T) -> str:
+        return json.dumps({"version": self.version, **msgspec.to_builtins(content)}, indent=1) + "\n"
+
     def write(self, content: T) -> None:
-        text = json.dumps({"version": self.version, **msgspec.to_builtins(content)}, indent=1)
-        write_atomically(self.path, f"{text}\n".encode())
+        write_atomically(self.path, self.text(content).encode())
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:

@@ -71,6 +71,10 @@ GROUPS = {
     },
 }
 COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+# After these, what connected agents list by themselves is brought in step, whether or not a daemon runs.
+_CHANGE_SKILLS = frozenset(
+    "enable disable pin unpin prefer tidy import approve add remove update rollback sync new".split()  # noqa: SIM905
+)
 _LONG_LIVED = ("serve", "mcp")
 
 
@@ -106,6 +110,8 @@ def main(argv: list[str] | None = None) -> int:
             parser_for(command).parse_args(rest, args)
         code: int = args.run(args) if command else importlib.import_module("openskilld.cli.overview").show_overview()
         sys.stdout.flush()
+        if command in _CHANGE_SKILLS and not getattr(args, "dry_run", False):
+            importlib.import_module("openskilld.cli.commands.connect").keep_agents_in_step()
     except OpenskilldError as error:
         if getattr(args, "json", False):
             from openskilld.api.reply import Reply

@@ -48,7 +48,9 @@ def reading_arguments(parser: argparse.ArgumentParser) -> None:
 
 def block_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--budget", metavar="N", help="the most characters that the block may have")
-    parser.add_argument("--format", metavar="F", help="xml, agentskills, markdown, anthropic-tool or openai-tool")
+    parser.add_argument(
+        "--format", metavar="F", help="xml, agentskills, markdown, anthropic-tool, openai-tool or openai-responses-tool"
+    )
 
 
 def caller_keys(args: argparse.Namespace) -> dict[str, object]:

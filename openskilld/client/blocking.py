@@ -61,7 +61,11 @@ class Client:
         return cast("Block", self.ask("/v1/prompt", query=query, budget=budget, format=format))
 
     def tools(
-        self, api: Literal["anthropic", "openai"] = "anthropic", *, query: str | None = None, budget: int | None = None
+        self,
+        api: Literal["anthropic", "openai", "openai-responses"] = "anthropic",
+        *,
+        query: str | None = None,
+        budget: int | None = None,
     ) -> list[dict[str, Any]]:
         """The `Skill` tool's definition, or an empty list when there is no skill to offer."""
         definition = self.prompt(query, budget=budget, format=f"{api}-tool")

@@ -43,6 +43,10 @@ class Session:
         body = self._from_daemon(path, keys)
         return self._in_process(path, keys).data if body is None else json.loads(body)
 
+    def ask_here(self, path: str, keys: Mapping[str, object]) -> Any:
+        """The same, without trying the daemon."""
+        return self._in_process(path, keys).data
+
     def ask_encoded(self, path: str, keys: Mapping[str, object]) -> bytes:
         return self._from_daemon(path, keys) or self._in_process(path, keys).encoded()[0]
 

@@ -36,6 +36,7 @@ from openskilld.daemon.server import Handler
 from openskilld.daemon.streams import Streams
 from openskilld.daemon.systemd import Systemd
 from openskilld.engine.settings import Settings
+from openskilld.features.agents.upkeep import update_agents
 
 log = logging.getLogger("openskilld")
 
@@ -143,6 +144,7 @@ class Daemon:
         engine, reloader, every = self.engine, self.reloader, self.scheduler.add_job
         reloader.listeners.append(PluginChanges(engine, reloader))
         reloader.listeners.append(lambda: self._log_problems(engine.current_settings(reloader.since).problems))
+        reloader.listeners.append(lambda: update_agents(engine, reloader.since))
         every(reloader.glance, "interval", seconds=GLANCE_SECONDS)
         every(reloader.rescan, "interval", seconds=RESCAN_SECONDS)
         every(self._upgrade.look, "interval", seconds=upgrade.LOOK_SECONDS)

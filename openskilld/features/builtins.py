@@ -8,7 +8,7 @@ from openskilld.hooks.registry import BuiltIn, Plugins
 BUILT_IN: BuiltIn = {
     "skill_roots": (
         "openskilld.features.agents.roots",
-        "openskilld.features.agents.claude_plugins",
+        "openskilld.features.agents.claude.roots",
         "openskilld.features.git.roots",
         "openskilld.discovery.sources",
     ),

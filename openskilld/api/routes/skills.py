@@ -28,7 +28,22 @@ class SkillList(Noticed):
 def answer(app: App, catalog: Catalog, request: Request) -> Reply[SkillList]:
     catalog.settings.plugins.try_out()  # so that `list` and `doctor` tell of a failure before it is met
     budget, format = catalog.budget(request.budget), catalog.format(request.format)
-    return _reply(catalog, importance(catalog), budget, format, catalog_notices(catalog), origins(catalog))
+    reply = _reply(catalog, importance(catalog), budget, format, catalog_notices(catalog), origins(catalog))
+    return _for_agent(reply.data, request.agent, catalog, budget) if request.agent else reply
+
+
+def _for_agent(plain: SkillList, agent: str, catalog: Catalog, budget: int) -> Reply[SkillList]:
+    from openskilld.features.agents.listing import agent_listing
+
+    listing = agent_listing(agent, catalog, budget)
+
+    def placed(row: SkillRow) -> SkillRow:
+        how, cost = (row["state"] == "ready" and listing.appears.get(row["name"])) or (None, 0)
+        via = None if row["state"] in ("shadowed", "invalid") else listing.via.get(row["name"])
+        return {**row, "appears": how, "cost": cost, "via": via}
+
+    rows, notices = list(map(placed, plain["skills"])), noticed([*catalog_notices(catalog), *listing.notices])
+    return Reply({**plain, "skills": rows, "budget": listing.budget, "used": listing.used, **notices})
 
 
 @per_verdicts_and_disk

@@ -8,13 +8,18 @@ from openskilld.cli.reading import caller_keys, reading_arguments
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--fix", action="store_true", help="record the login environment again; make secrets private")
+    parser.add_argument(
+        "--fix",
+        action="store_true",
+        help="record the login environment again; make secrets private; update connections",
+    )
     reading_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
 
     from openskilld.base.places import Places
+    from openskilld.cli.doctor.agents import mend_agents
     from openskilld.cli.doctor.daemon import check_daemon
     from openskilld.cli.doctor.environment import check_connections, check_environment
     from openskilld.cli.doctor.privacy import check_privacy
@@ -25,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
     places = Places.of_user()
     if args.fix:
         login, _, notice = capture()
-        notify(*filter(None, (notice, f"{record(places, login)}.")))
+        notify(*filter(None, (notice, f"{record(places, login)}.")), *mend_agents(places))
     findings = [
         *check_config(places),
         *check_privacy(places, args.fix),

@@ -21,7 +21,5 @@ def skill_roots(context: SourceContext) -> list[Root]:
         *([Root(BUNDLED, "bundled")] if sources.bundled else []),
         Root(f"{places.home}/.openclaw/skills", "managed"),
         Root(f"{places.data}/skills", "managed"),
-        Root(f"{places.home}/.claude/commands", "personal", commands=True),
-        Root(f"{places.home}/.claude/skills", "personal"),
         Root(f"{places.home}/.agents/skills", "personal"),
     ]

@@ -77,6 +77,11 @@ class Bundle:
         except Unreadable as error:
             raise self._missing(name) if os.path.isdir(real) else self._refusal(name, error.cause) from None
 
+    def serves(self, name: str, real: str) -> bool:
+        """Whether `name`, relative to the skill's folder, is one of its files and really lies at `real`."""
+        is_there = os.path.isfile(real) and os.path.realpath(f"{self._folder}/{name}") == real
+        return is_there and not self._is_alone and not self._bar(name, real)
+
     def _follows(self, link: str, listing: Listing) -> bool:
         real = os.path.realpath(f"{self._folder}/{link}")
         if link == self.main_file or not os.path.exists(real):
