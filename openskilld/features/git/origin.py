@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -14,24 +15,30 @@ from openskilld.features.git.skills_cli import PROJECT_FILE, folder_for, read_en
 from openskilld.pipeline.verdict import Verdict
 
 
-class Origins(Struct, eq=False):
-    installed: dict[str, dict[str, str]]  # for a root's path, the address of each folder that another tool put there
+class Origins(Struct, frozen=True, dict=True):
+    """Equal by value, so that workspaces with the same skills can share a reply."""
+
+    addresses: frozenset[tuple[str, str]]  # of each folder that another tool put in a root
+
+    @cached_property
+    def _by_folder(self) -> dict[str, str]:
+        return dict(self.addresses)
 
     def of(self, verdict: Verdict) -> str:
         """Empty for a skill that was written where it lies."""
         root = verdict.root
         if root.origin:
             return root.origin
-        if root.package:
-            return f"plugin {root.prefix or os.path.basename(root.package)}"
+        if root.package or root.add_on:
+            return root.add_on or f"plugin {root.prefix or os.path.basename(root.package)}"
         if root.source == "bundled":
             return root.prefix or "openskilld"
-        return self.installed[root.path].get(verdict.file.folder_name, "") if root.path in self.installed else ""
+        return self._by_folder.get(f"{root.path}/{verdict.file.folder_name}", "") if self.addresses else ""
 
 
 @per_catalog_and_disk
 def origins(catalog: Catalog, disk: Disk) -> Origins:
-    places, installed = catalog.machine.places, {}
+    places, installed = catalog.machine.places, dict[str, str]()
     for root in catalog.roots.present:
         if root.origin or root.package or root.commands:
             continue
@@ -40,9 +47,9 @@ def origins(catalog: Catalog, disk: Disk) -> Origins:
             files = [os.path.join(beside, PROJECT_FILE)]
         else:
             files = user_files(places) if root.source in ("personal", "managed") else []
-        if addresses := {folder: address for file in files for folder, address in _addresses(file, disk).items()}:
-            installed[root.path] = addresses
-    return Origins(installed)
+        for file in files:
+            installed |= {f"{root.path}/{folder}": address for folder, address in _addresses(file, disk).items()}
+    return Origins(frozenset(installed.items()))
 
 
 def _addresses(file: str, disk: Disk) -> dict[str, str]:

@@ -2,77 +2,105 @@
 Where a git source lies on disk. Skills are read through one link, which an update points at a new copy:
 
     git/NAME -> .store/NAME/copies/COMMIT-RANDOM
+
+A project's sources lie in the same way under `git/projects/`, in a folder for each checkout.
 """
 
-import contextlib
+import hashlib
 import os
-import shutil
-from contextlib import AbstractContextManager
+from collections import defaultdict
 
-from openskilld.base.files import locked
-from openskilld.base.places import Places, within
+from msgspec import Struct
+from msgspec.structs import replace
+
+from openskilld.base.places import Places
+from openskilld.base.records import Record
+from openskilld.base.stamps import Disk
 from openskilld.discovery.root import Root
+from openskilld.features.git.paths import is_skill_file
 from openskilld.features.git.source import Source
 
 
-class Store:
-    def __init__(self, places: Places, name: str) -> None:
-        self.link = os.path.join(places.data, "git", name)
-        self._folder = os.path.join(os.path.realpath(os.path.dirname(self.link)), ".store", name)
-        self._copies = os.path.join(self._folder, "copies")
-        self.scratch = os.path.join(self._folder, "fetching")
+class Member(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A skill or a command that a copy serves."""
 
-    def root(self, source: Source) -> Root:
-        path = os.path.normpath(os.path.join(self.link, source.path))
-        return Root(path, "managed", origin=source.origin, confined_to=(self._copies,))
+    file: str
+    folder_name: str
+    sha256: str
+    prefix: str = ""
+    plugin: str | None = None  # its plugin's folder
+    problem: str = ""
+
+
+class Contents(Struct, frozen=True, forbid_unknown_fields=True):
+    """Lies beside each copy. One that release 0.1.0 made has none, and all that is in it is served."""
+
+    origin: str
+    commit: str
+    members: dict[str, Member]  # by name
+    project: str = ""
+    history: tuple[str, ...] = ()  # the commits that `rollback` returns to, the latest last
+    replaced: str = ""  # the folder of the copy before, by name
+    notices: tuple[str, ...] = ()  # of an update that nobody watched
+
+    def roots(self, like: Root, copy: str) -> list[Root]:
+        groups: dict[tuple[str | None, str, bool], set[tuple[str, str]]] = defaultdict(set)
+        for each in self.members.values():
+            groups[each.plugin, each.prefix, not is_skill_file(each.file)].add((each.file, each.folder_name))
+        return [
+            replace(
+                like,
+                package="" if plugin is None else os.path.normpath(os.path.join(like.path, plugin)),
+                prefix=prefix,
+                commands=commands,
+                only=frozenset(files),
+                read_from=copy,
+            )
+            for (plugin, prefix, commands), files in groups.items()
+        ]
+
+
+def contents_record(copy: str) -> Record[Contents]:
+    return Record(f"{copy}.json", Contents, remedy="Delete it, then run `openskilld update` or `openskilld sync`")
+
+
+def stores_folder(places: Places, project: str = "") -> str:
+    folder = os.path.join(places.data, "git")
+    return (
+        os.path.join(folder, "projects", hashlib.sha256(os.fsencode(project)).hexdigest()[:12]) if project else folder
+    )
+
+
+class SourceStore:
+    def __init__(self, places: Places, name: str, project: str = "", folder: str = "") -> None:
+        self.link = os.path.join(folder or stores_folder(places, project), name)
+        self.folder = os.path.join(os.path.realpath(os.path.dirname(self.link)), ".store", name)
+        self.copies = os.path.join(self.folder, "copies")
+        self.set_aside = os.path.join(places.data, "git", "set-aside", name)
+
+    @classmethod
+    def of(cls, places: Places, source: Source) -> "SourceStore":
+        return cls(places, source.name, source.project)
+
+    @property
+    def copy(self) -> str:
+        """The real folder of the copy in use; empty if there is none."""
+        return os.path.join(self.copies, os.path.basename(os.readlink(self.link))) if os.path.isdir(self.link) else ""
 
     @property
     def commit(self) -> str:
-        """Of the copy in use; empty if there is none."""
-        return os.path.basename(os.readlink(self.link)).partition("-")[0] if os.path.isdir(self.link) else ""
+        return commit_of(self.copy)
 
-    def lock(self) -> AbstractContextManager[None]:
-        return locked(f"{self._folder}.lock")
+    def contents(self, disk: Disk | None = None) -> tuple[str, Contents | None]:
+        """The copy in use, and what it serves."""
+        if disk:
+            disk.watch(self.link)
+        copy = self.copy
+        return copy, contents_record(copy).find(disk) if copy else None
 
-    def new_copy(self, commit: str) -> str:
-        # A link cannot leave the copy and come back in, since its author cannot know this name.
-        copy = os.path.join(self._copies, f"{commit}-{os.urandom(8).hex()}")
-        os.makedirs(copy)
-        return copy
-
-    def cut_links(self, copy: str) -> list[str]:
-        """
-        Agents read a skill's files themselves, so a link that leads out must not stay on disk. Each is pointed
-        at an empty folder instead, which lets `list` still say why a linked skill is missing.
-        """
-        paths = (os.path.join(top, name) for top, folders, files in os.walk(copy) for name in (*folders, *files))
-        leaving = sorted(path for path in paths if os.path.islink(path) and not _ends_in(path, copy))
-        dead_end = os.path.join(self._folder, "nowhere")
-        for link in leaving:
-            os.makedirs(dead_end, exist_ok=True)
-            os.unlink(link)
-            os.symlink(dead_end, link)
-        return [os.path.relpath(link, copy) for link in leaving]
-
-    def publish(self, copy: str) -> None:
-        """The copy that was in use stays until the next update, for whoever is still reading it."""
-        keep = (copy, os.path.realpath(self.link))
-        draft = os.path.join(self.scratch, "link")
-        os.symlink(os.path.relpath(copy, os.path.dirname(os.path.dirname(self._folder))), draft)
-        os.replace(draft, self.link)
-        for entry in os.scandir(self._copies):
-            if entry.path not in keep:
-                shutil.rmtree(entry.path, ignore_errors=True)
-
-    def delete(self) -> None:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(self.link)
-        with contextlib.suppress(FileNotFoundError):
-            shutil.rmtree(self._folder)
+    def root(self, origin: str, path: str = "") -> Root:
+        return Root(os.path.normpath(f"{self.link}/{path}"), "managed", origin=origin, confined_to=(self.copies,))
 
 
-def _ends_in(link: str, folder: str) -> bool:
-    try:
-        return within(os.path.realpath(link, strict=True), folder)
-    except OSError:
-        return False
+def commit_of(copy: str) -> str:
+    return os.path.basename(copy).partition("-")[0]

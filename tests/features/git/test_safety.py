@@ -11,7 +11,7 @@ from scratch import write, write_skill
 from openskilld.base.errors import OpenskilldError
 from openskilld.cli.commands import add
 from openskilld.cli.main import parser_for
-from openskilld.features.git import repository
+from openskilld.features.git import revision
 from openskilld.features.git.source import checked
 from openskilld.settings.config import GitSource
 
@@ -75,7 +75,7 @@ def test_links_cannot_reach_outside(user, upstream, skills):
     assert all("outside its source" in found[name]["reason"] for name in ("by-folder", "by-file"))
     folder = Path(found["deploy"]["path"]).parent
     assert sorted(path.name for path in folder.iterdir() if path.is_file()) == ["SKILL.md", "notes.md"]
-    assert "no valid SKILL.md" in user.run("add", upstream.url, "--path", "by-folder", code=1).stderr
+    assert "leads out of" in user.run("add", upstream.url, "--path", "by-folder", code=1).stderr
     assert "private" not in skills()
 
 
@@ -107,7 +107,7 @@ def test_a_repository_that_unfolds_too_far_is_refused(user, upstream, monkeypatc
     for _ in range(12):
         tree = upstream.git("mktree", input="".join(f"040000 tree {tree}\t{name}\n" for name in "abcdefgh"))
     upstream.git("update-ref", "HEAD", upstream.git("commit-tree", "-m", "Nest", tree))
-    monkeypatch.setattr(repository, "MAX_FILES", 1000)
+    monkeypatch.setattr(revision, "MAX_FILES", 1000)
     with pytest.raises(OpenskilldError, match="over the limit of 1,000 files"):
         add.run(parser_for("add").parse_args([upstream.url]))
 

@@ -93,7 +93,7 @@ def test_a_reader_never_sees_two_commits_at_once(user, upstream, ask):
             assert (len(rows), len({row["description"] for row in rows})) == (40, 1)
         updating.result()
     assert ask("/v1/skills")["skills"][0]["description"] == "Version 3."
-    assert len(list(user.home.glob(".local/share/openskilld/git/.store/*/copies/*"))) == 2
+    assert len(list(user.home.glob(".local/share/openskilld/git/.store/*/copies/*/"))) == 2
 
 
 @pytest.mark.parametrize("kind", ["tag", "branch", "commit", "short"])
@@ -152,10 +152,8 @@ def test_a_failed_add_leaves_nothing(user, upstream):
 def test_remove_deletes_only_what_add_made(user, upstream, skills):
     own = write(user.home / ".local/share/openskilld/skills/own/SKILL.md", "Mine.")
     user.run("add", upstream.url)
-    user.run("add", upstream.url, "--path", "deploy")
     for word in ("own", str(own.parent), "..", ""):
         assert "no git source" in user.run("remove", word, code=1).stderr
-    assert "several sources" in user.run("remove", upstream.url, code=1).stderr
     for row in listed(user):
         user.run("remove", row["name"])
     assert set(skills()) == {"own"}
@@ -183,7 +181,7 @@ def test_add_approves_the_recipes_present_and_update_does_not(user, upstream):
 
 
 def test_a_record_from_a_later_release_is_named_and_left_alone(user, upstream, ask):
-    record = write(user.home / ".local/share/openskilld/git.json", json.dumps({"version": 2}))
+    record = write(user.home / ".local/share/openskilld/git.json", json.dumps({"version": 3}))
     assert "later release" in ask("/v1/prompt")["notices"][0]
     assert "later release" in user.run("add", upstream.url, code=1).stderr
-    assert json.loads(record.read_text()) == {"version": 2}
+    assert json.loads(record.read_text()) == {"version": 3}

@@ -1,0 +1,220 @@
+"""Makes a source's next copy beside the one in use, compares the two, and swaps them."""
+
+import contextlib
+import os
+import shutil
+import time
+from collections.abc import Iterator, Mapping
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from openskilld.base.errors import OpenskilldError
+from openskilld.base.files import locked
+from openskilld.base.text import some_of
+from openskilld.features.git.candidates import GitSkill
+from openskilld.features.git.checkout import (
+    Checkout,
+    Tracked,
+    cut_links,
+    skill_hash,
+    tracked_record,
+    tree_of,
+    write_checkout,
+)
+from openskilld.features.git.commits import Commits
+from openskilld.features.git.paths import ancestors
+from openskilld.features.git.repository import FetchFailed, Progress
+from openskilld.features.git.revision import Revision
+from openskilld.features.git.saved import Handover, carry, local_changes, plan_handover, set_aside, written_since
+from openskilld.features.git.source import Source
+from openskilld.features.git.store import Contents, Member, SourceStore, contents_record
+
+MAX_HISTORY = 20
+_CLOCK_TICK_NS = 25_000_000  # by which a file's time may lag
+_SPARE_COMMITS = 1  # the one that a preview fetched
+_SPARE_COMMITS_OF_PROJECT = 5  # for other branches
+
+
+class Update(Struct):
+    previous: str  # commits; empty where there is none
+    commit: str
+    added: list[str] = []
+    changed: list[str] = []
+    removed: list[str] = []
+    restored: list[str] = []  # files that were missing from the copy
+    shared: list[str] = []  # files that differ and are in no skill's folder, such as a plugin's scripts
+    newly: dict[str, str] = {}  # what a skill can do now, and could not before
+    diff: str = ""
+    held: bool = False  # at the commit of a rollback
+    notices: list[str] = []
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self.added or self.changed or self.removed or self.restored)
+
+
+@contextlib.contextmanager
+def changing(source: Source, store: SourceStore, progress: Progress | None = None) -> Iterator[Commits]:
+    """Keeps other writers out, and afterwards clears away all that was not published. Raises `FetchFailed`."""
+    with locked(f"{store.folder}.lock"):
+        commits, found = Commits(source, store.folder, progress), _names(store.copies)
+        try:
+            yield commits
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise FetchFailed(f"{error.filename or store.folder}: {error.strerror}") from error
+        finally:
+            with contextlib.suppress(OSError, OpenskilldError):
+                _tidy(store, commits, found)
+
+
+class Draft:
+    """A copy that is written, but not in use. Only within `changing`."""
+
+    def __init__(
+        self,
+        source: Source,
+        store: SourceStore,
+        revision: Revision,
+        skills: Mapping[str, GitSkill],
+        old: Checkout | None,
+    ) -> None:
+        self.source, self.store, self.old = source, store, old
+        self.keep_edits = True
+        self.notices: list[str] = []
+        folder = os.path.join(store.copies, f"{revision.commit}-{os.urandom(8).hex()}")
+        files = write_checkout(revision, [each.file for each in skills.values()], folder)
+        tree, members = tree_of(files), {}
+        for name, each in sorted(skills.items()):
+            sha256, plugin = skill_hash(each.file, tree, files), each.plugin.folder if each.plugin else None
+            members[name] = Member(each.file, each.folder_name, sha256, each.prefix, plugin, each.problem)
+        history = (*old.contents.history, old.contents.commit) if old else ()
+        history = history[:-1] if history[-1:] == (revision.commit,) else history[-MAX_HISTORY:]
+        replaced = os.path.basename(old.folder) if old else ""
+        contents = Contents(source.origin, revision.commit, members, source.project, history, replaced)
+        self.new = Checkout(folder, contents, files)
+
+    def compared_with(self, before: Checkout | None) -> Update:
+        old, new = _hashes(before), _hashes(self.new)
+        update = Update(before.contents.commit if before else "", self.new.contents.commit)
+        update.added, update.removed = sorted(new.keys() - old.keys()), sorted(old.keys() - new.keys())
+        update.changed = sorted(name for name in new.keys() & old.keys() if new[name] != old[name])
+        if before and update.previous != update.commit:
+            update.shared = _shared(before, self.new)
+        update.notices += self.notices
+        if links := cut_links(self.new.files):
+            update.notices.append(f"Links that lead out of the repository, or nowhere, are cut: {some_of(links)}.")
+        if problems := [each.file for each in self.new.contents.members.values() if each.problem]:
+            update.notices.append(f"Cannot be loaded: {some_of(problems)}. See `openskilld list`.")
+        return update
+
+    def foresee(self, update: Update) -> None:
+        """Adds to `update` what `publish` would do about local changes."""
+        if aside := self._handover(update).aside:
+            update.notices.append(f"Would set aside your own {some_of(aside, 20)}.")
+
+    def publish(self, update: Update, *, unattended: bool = False) -> None:
+        """The copy that was in use stays until the next update, for whoever is still reading it."""
+        old, new, store = self.old, self.new, self.store
+        began = time.time_ns() - _CLOCK_TICK_NS
+        handover, news = self._handover(update), _rescue_strays(store)
+        if old:
+            if handover.aside:
+                folder = set_aside(handover.aside, old.folder, store.set_aside)
+                news.append(f"Your own {some_of(handover.aside, 20)} had to make way, and can be found in {folder}.")
+            if edits := [path for path in handover.kept if path in old.files]:
+                update.notices.append(f"Your edits stay in place: {some_of(edits, 20)}.")
+            carry(handover.kept, old.folder, new.folder)
+        update.notices += news
+        if unattended:
+            if old and not old.is_described and update.removed:
+                news.append(f"It no longer gives {some_of(update.removed, 20)}.")
+            new.contents = replace(new.contents, notices=(*(old.contents.notices[-10:] if old else ()), *news))
+        tracked_record(new.folder).write(Tracked(new.files))
+        contents_record(new.folder).write(new.contents)
+        draft = f"{new.folder}.link"
+        os.symlink(os.path.relpath(new.folder, os.path.dirname(os.path.dirname(store.folder))), draft)
+        os.replace(draft, store.link)
+        if old:  # what was saved in the meantime
+            late = [path for path in written_since(old.folder, began) if path not in old.files and _is_free(path, new)]
+            carry({path: path for path in late}, old.folder, new.folder)
+
+    def _handover(self, update: Update) -> Handover:
+        if self.old is None:
+            return Handover()
+        changes = local_changes(self.old)
+        update.restored = [path for path in changes.missing if path in self.new.files]
+        return plan_handover(changes, self.old, self.new, keep_edits=self.keep_edits)
+
+
+def _rescue_strays(store: SourceStore) -> list[str]:
+    """A program whose current folder was in a copy goes on writing there after an update."""
+    contents = store.contents()[1]
+    if not (contents and contents.replaced):
+        return []
+    earlier = os.path.join(store.copies, contents.replaced)
+    if not (strays := written_since(earlier, os.lstat(store.link).st_mtime_ns)):
+        return []
+    folder = set_aside(strays, earlier, store.set_aside)
+    return [f"A program wrote {some_of(strays)} into an earlier copy. That can be found in {folder}."]
+
+
+def delete(store: SourceStore, checkout: Checkout | None) -> list[str]:
+    """Only within `changing`. Returns notices of what was spared."""
+    notices = []
+    if checkout:
+        changes = local_changes(checkout)
+        if own := [path for path in (*changes.saved, *changes.edited) if not path.endswith("/")]:
+            folder = set_aside(own, checkout.folder, store.set_aside)
+            notices.append(
+                f"What was saved or edited there is not deleted: {some_of(own, 20)} can be found in {folder}."
+            )
+        notices += _rescue_strays(store)
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(store.link)
+    shutil.rmtree(store.folder, ignore_errors=True)
+    return notices
+
+
+def _tidy(store: SourceStore, commits: Commits, found: list[str]) -> None:
+    """Where no record says which copies are in use, those that were `found` at the start all stay."""
+    copy, contents = store.contents()
+    keep = (os.path.basename(copy), contents.replaced) if contents else found
+    for name in _names(store.copies):
+        if name.partition(".")[0] not in keep:
+            path = os.path.join(store.copies, name)
+            if "." in name:
+                os.unlink(path)
+            else:
+                shutil.rmtree(path, ignore_errors=True)
+    if contents:
+        spare = _SPARE_COMMITS_OF_PROJECT if contents.project else _SPARE_COMMITS
+        commits.tidy((contents.commit, *contents.history[-1:]), spare)
+    elif _names(store.copies):
+        commits.tidy((), 0)
+    else:
+        shutil.rmtree(store.folder)
+
+
+def _names(folder: str) -> list[str]:
+    return os.listdir(folder) if os.path.isdir(folder) else []
+
+
+def _is_free(path: str, checkout: Checkout) -> bool:
+    return checkout.files.keys().isdisjoint((path, *ancestors(path))) and not checkout.tree.below(path)
+
+
+def _hashes(checkout: Checkout | None) -> dict[str, str]:
+    members = checkout.contents.members if checkout else {}
+    return {name: member.sha256 for name, member in members.items() if not member.problem}
+
+
+def _shared(old: Checkout, new: Checkout) -> list[str]:
+    differing = {path for path, _ in old.files.items() ^ new.files.items()}
+    skills = old.tree.skill_folders | new.tree.skill_folders
+    differing -= {
+        path for each in (old, new) for m in each.contents.members.values() for path in each.tree.files_of(m.file)
+    }
+    return sorted(path for path in differing if skills.isdisjoint(ancestors(path)))

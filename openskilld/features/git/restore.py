@@ -1,0 +1,194 @@
+"""Makes a checkout's skills match its lock, or says how they differ."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from itertools import chain
+
+from msgspec import Struct
+
+from openskilld.base.places import Places
+from openskilld.base.stamps import Disk
+from openskilld.base.text import some_of
+from openskilld.discovery.file import SkillFile
+from openskilld.features.git.candidates import GitSkill, read_candidates
+from openskilld.features.git.checkout import Checkout
+from openskilld.features.git.commits import Commits
+from openskilld.features.git.current import clear_notices, current_checkout, skill_files
+from openskilld.features.git.draft import Draft, Update, changing
+from openskilld.features.git.lock import LOCK_FILE, Lock, LockedSource
+from openskilld.features.git.manifests import PluginPart
+from openskilld.features.git.paths import is_skill_file, last_part, parent
+from openskilld.features.git.repository import FetchFailed, Progress
+from openskilld.features.git.saved import local_changes
+from openskilld.features.git.skills_cli import PROJECT_FILE, SkillsCliEntry, folder_for, folder_hash, git_entries
+from openskilld.features.git.source import Pick, Source
+from openskilld.features.git.store import SourceStore
+
+
+class Restoration(Struct):
+    """What a `sync` made of one source."""
+
+    source: Source
+    update: Update
+    error: str = ""  # why the last copy stays in use
+    differences: list[str] = []  # from the lock
+    draft: Draft | None = None  # waits to be published
+
+    def publish(self, *, unattended: bool = False) -> None:
+        if self.draft:
+            self.draft.publish(self.update, unattended=unattended)
+
+
+class PendingLock(Struct):
+    """What a lock is about to bring, for whoever must agree to it."""
+
+    waiting: list[str] = []  # sentences on what has not been fetched
+    drafts: list[Draft] = []
+
+    def beside(self, present: list[SkillFile]) -> list[SkillFile]:
+        """The project's skills once the drafts have taken the place of their earlier copies."""
+        replaced = tuple(f"{draft.store.link}/" for draft in self.drafts)
+        coming = (skill_files(draft.new, list(draft.new.contents.members)).values() for draft in self.drafts)
+        return [*(file for file in present if not file.path.startswith(replaced)), *chain.from_iterable(coming)]
+
+
+@contextlib.contextmanager
+def restoring(
+    places: Places, lock: Lock, progress: Progress | None = None, *, unattended: bool = False
+) -> Iterator[list[Restoration]]:
+    """Fetches what differs from the lock, and serves none of it yet. One source's failure harms no other."""
+    with contextlib.ExitStack() as stack:
+        outcomes = []
+        for source in lock.sources:
+            store, entry = SourceStore.of(places, source), lock.entries[source.name]
+            outcome = Restoration(source, Update("", entry.commit))
+            try:
+                with contextlib.ExitStack() as attempt:
+                    commits = attempt.enter_context(changing(source, store, progress))
+                    old = current_checkout(store)
+                    outcome.update.previous = store.commit
+                    if _differences(entry, old):
+                        outcome.draft = locked_draft(commits, store, entry, old)
+                        outcome.draft.keep_edits = unattended
+                        outcome.update = outcome.draft.compared_with(old)
+                        stack.push(attempt.pop_all())
+                    elif old and not unattended:
+                        outcome.update.notices += clear_notices(old)
+            except FetchFailed as error:
+                outcome.error = error.message
+            outcomes.append(outcome)
+        yield outcomes
+
+
+def check(places: Places, lock: Lock) -> Iterator[Restoration]:
+    for source in lock.sources:
+        store, entry = SourceStore.of(places, source), lock.entries[source.name]
+        differences = _differences(entry, current_checkout(store))
+        yield Restoration(source, Update(store.commit, entry.commit), differences=differences)
+
+
+def locked_draft(commits: Commits, store: SourceStore, entry: LockedSource, old: Checkout | None) -> Draft:
+    """By the lock's own paths, so that no later rule for finding skills changes what it means."""
+    revision, skills = commits.revision(entry.commit), {}
+    for name, locked in entry.skills.items():
+        plugin = None if locked.plugin is None else PluginPart("", locked.plugin, "", "")
+        skills[name] = GitSkill(locked.file, parent(locked.file), name, plugin)
+    if absent := [name for name, each in skills.items() if each.file not in revision.files]:
+        raise FetchFailed(f"commit {entry.commit[:12]} lacks the files that are locked for {some_of(absent, 20)}")
+    read_candidates(revision, list(skills.values()))
+    for name, each in skills.items():
+        if each.skill and is_skill_file(each.file) and "name" in each.skill.frontmatter:
+            each.prefix = name.removesuffix(each.own_name).removesuffix(":")
+            each.folder_name = last_part(each.place) or commits.source.title
+    if misnamed := [name for name, each in skills.items() if each.name != name or not each.skill]:
+        raise FetchFailed(f"the files that are locked for {some_of(misnamed, 20)} are not skills of those names")
+    draft = Draft(commits.source, store, revision, skills, old)
+    if differing := entry.differing(draft.new.contents):
+        cause = f"at commit {entry.commit[:12]}, the content differs from the hash in {LOCK_FILE}"
+        raise FetchFailed(f"{cause} for {some_of(differing, 20)}; `openskilld update --project` writes new hashes")
+    return draft
+
+
+def restore_skills_cli(
+    places: Places, top: str, progress: Progress | None, *, only_check: bool
+) -> tuple[list[Restoration], list[str]]:
+    """That lock names no commit, so what its refs mean now is taken. Also gives notices."""
+    groups, others = git_entries(top, Disk())
+    outcomes = []
+    for source, entries in groups.items():
+        store = SourceStore.of(places, source)
+        outcome = Restoration(source, Update(store.commit, store.commit))
+        try:
+            if not only_check:
+                with changing(source, store, progress) as commits:
+                    old = current_checkout(store)
+                    if _drift(entries, old):
+                        outcome.update = _restore_entries(commits, store, entries, old)
+        except FetchFailed as error:
+            outcome.error = error.message
+        outcome.differences = _drift(entries, checkout := current_checkout(store))
+        absent = [name for name in entries if _file_of(name, checkout) is None]
+        if absent and not (only_check or outcome.error):
+            outcome.error = f"it no longer has {some_of(absent, 20)}"
+        outcomes.append(outcome)
+    notice = f"Not restored from {PROJECT_FILE}, since they are in no git repository: {some_of(others, 20)}."
+    return outcomes, [notice] if others else []
+
+
+def _restore_entries(
+    commits: Commits, store: SourceStore, entries: dict[str, SkillsCliEntry], old: Checkout | None
+) -> Update:
+    from openskilld.features.git.choice import select  # our own lock is restored without these
+    from openskilld.features.git.layout import GitLayout
+
+    revision = commits.revision(commits.latest(store.commit))
+    paths = {entry.skill_path or "" for entry in entries.values()}
+    selection = select(GitLayout(revision, commits.source), [Pick(skill=name) for name in entries], had=paths)
+    draft = Draft(commits.source, store, revision, selection.skills, old)
+    draft.keep_edits = False
+    draft.publish(update := draft.compared_with(old))
+    return update
+
+
+def _differences(entry: LockedSource, checkout: Checkout | None) -> list[str]:
+    if checkout is None:
+        return [f"{name} is not fetched" for name in entry.skills]
+    contents = checkout.contents
+    differences = [f"the copy is at commit {contents.commit[:12]}"] if contents.commit != entry.commit else []
+    for name in entry.differing(contents):
+        if name not in contents.members:
+            differences.append(f"{name} is not fetched")
+        elif name in entry.skills:
+            differences.append(f"{name} is not as it is locked")
+        else:
+            differences.append(f"{name} is no longer locked")
+    changes = local_changes(checkout)
+    return differences + [f"{p} is edited" for p in changes.edited] + [f"{p} is missing" for p in changes.missing]
+
+
+def _drift(entries: dict[str, SkillsCliEntry], checkout: Checkout | None) -> list[str]:
+    differences = []
+    for name, entry in entries.items():
+        if checkout is None or (file := _file_of(name, checkout)) is None:
+            differences.append(f"{name} is not fetched")
+            continue
+        folder, contents = f"{parent(file)}/".lstrip("/"), {}
+        for path in checkout.tree.below(parent(file)):
+            if os.path.isfile(place := f"{checkout.folder}/{path}") and not os.path.islink(place):
+                with open(place, "rb") as opened:
+                    contents[path.removeprefix(folder)] = opened.read()
+        if folder_hash(contents) != entry.computed_hash:
+            differences.append(f"{name} differs from its hash in {PROJECT_FILE}")
+    return differences
+
+
+def _file_of(name: str, checkout: Checkout | None) -> str | None:
+    members = checkout.contents.members if checkout else {}
+    return next((m.file for own, m in members.items() if folder_for(own.rpartition(":")[2]) == folder_for(name)), None)
+
+
+def is_waiting(places: Places, lock: Lock, disk: Disk) -> bool:
+    """Whether a `sync` has anything to fetch. Unlike `check`, this reads no skill."""
+    served = {source.name: SourceStore.of(places, source).contents(disk)[1] for source in lock.sources}
+    return any(lock.entries[name].differing(contents) for name, contents in served.items())
