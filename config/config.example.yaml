@@ -15,6 +15,7 @@ sources:
   # Git repositories of skills. Give `ref` a commit to pin one, or `refresh` to follow a branch.
   # git:
   #   - {url: "https://git.example.com/team/skills.git", ref: main, path: skills, refresh: 6h}
+  #   - {url: acme/skills, skills: [deploy, "review-*"]}
 
 # One entry a skill, under its name or its `skillKey`.
 skills:

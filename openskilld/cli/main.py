@@ -27,10 +27,12 @@ GROUPS = {
         "secret": "store a skill's key outside the config",
     },
     "Get skills": {
-        "add": "add a git repository's skills",
-        "update": "fetch git sources again",
+        "add": "add some or all of a git repository's skills",
+        "update": "fetch git sources again, or preview that",
+        "rollback": "return a git source to the commit before",
+        "remove": "remove a git source, or a skill that came from one",
+        "sync": "fetch exactly the skills in this repository's lock",
         "import": "take over OpenClaw's skill settings",
-        "remove": "remove a git source",
     },
     "Stay safe": {
         "audit": "show what skills can do",

@@ -17,6 +17,7 @@ class Root(Struct, frozen=True):
     prefix_on_clash: str = ""  # the same, but only where the name is taken
     project: str = ""  # the folder that `trust` would cover, for a root in a workspace
     trusted: bool = True
+    main_checkout: str = ""  # the trusted repository that `project` is a worktree of, whose approvals it shares
     origin: str = ""  # the git source that it came from
     package: str = ""  # the folder of the Claude Code plugin that it belongs to
     confined_to: tuple[str, ...] = ()  # real folders that its links must stay in; empty for anywhere
@@ -25,7 +26,7 @@ class Root(Struct, frozen=True):
     @property
     def scope(self) -> str:
         """What approvals are kept under, where someone else can change the skills. Empty for the user's own folders."""
-        return self.project or self.origin or self.add_on
+        return self.main_checkout or self.project or self.origin or self.add_on
 
     only: frozenset[tuple[str, str]] | None = None  # in place of a walk: each file, and its name if it gives none
     read_from: str = ""  # the real folder that `only` describes, whatever `path` leads to by now

@@ -81,6 +81,7 @@ class GitSource(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     ref: Text = ""
     path: Text = ""
     refresh: Annotated[int, seconds] = 0  # between fetches; 0 for never
+    skills: Names = frozenset()  # names or globs; none for all
 
     def __repr__(self) -> str:
         return f"GitSource({without_credentials(self.url)!r})"

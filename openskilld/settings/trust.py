@@ -1,11 +1,12 @@
 """Which repositories the user has vouched for, and where a workspace's repository begins."""
 
+import contextlib
 import os
 from collections.abc import Collection
 
 from msgspec import Struct
 
-from openskilld.base.errors import OpenskilldError
+from openskilld.base.errors import OpenskilldError, Unreadable
 from openskilld.base.places import Places, within
 from openskilld.base.records import Record
 from openskilld.base.stamps import Disk
@@ -17,11 +18,12 @@ class Project(Struct, frozen=True):
     workspace: str
     top: str
     is_repository: bool
+    main: str = ""  # for a linked worktree, the main checkout, which lists it as its own
 
     def trusted_by(self, trusted: Collection[str]) -> str | None:
         """The record that covers this project. A repository cloned below a trusted folder needs its own."""
         if self.is_repository:
-            return self.top if self.top in trusted else None
+            return next((folder for folder in (self.top, self.main) if folder and folder in trusted), None)
         return next((folder for folder in trusted if within(self.top, folder)), None)
 
 
@@ -34,9 +36,23 @@ def find_project(workspace: str, home: str, disk: Disk | None = None) -> Project
         if folder != workspace and not _is_ours(folder):
             break
         if disk.exists(os.path.join(folder, ".git")):
-            return Project(workspace, folder, is_repository=True)
+            return Project(workspace, folder, is_repository=True, main=_main_checkout(folder, disk))
         folder = os.path.dirname(folder)
     return Project(workspace, workspace, is_repository=False)
+
+
+def _main_checkout(top: str, disk: Disk) -> str:
+    """Anyone can write a `.git` file that points at a repository, so that repository must point back."""
+
+    def named_in(file: str, prefix: bytes = b"") -> str:
+        path = os.fsdecode(disk.read(file, 8192).removeprefix(prefix).rstrip(b"\r\n"))
+        return os.path.normpath(os.path.join(os.path.dirname(file), path))
+
+    with contextlib.suppress(OSError, Unreadable, ValueError):
+        main, found, name = (entry := disk.real(named_in(f"{top}/.git", b"gitdir: "))).rpartition("/.git/worktrees/")
+        if found and "/" not in name and os.path.realpath(os.path.dirname(named_in(f"{entry}/gitdir"))) == top:
+            return main
+    return ""
 
 
 def _is_ours(folder: str) -> bool:

@@ -3,6 +3,7 @@ import argparse
 from openskilld.api.app import App
 from openskilld.base.errors import OpenskilldError
 from openskilld.cli.approval import asks, confirm
+from openskilld.cli.git_output import lock_for_trust
 from openskilld.cli.output import safe
 from openskilld.cli.reading import folder
 from openskilld.engine.caller import Caller
@@ -24,17 +25,19 @@ def run(args: argparse.Namespace) -> int:
     caller = Caller(project.workspace)
 
     def proposed() -> list[str]:
-        return proposal(catalog := engine.catalog(caller), workspace_files(catalog, project.top))
+        return proposal(catalog := engine.catalog(caller), locked.beside(workspace_files(catalog, project.top)))
 
-    print(*(shown := proposed()), sep="\n")
-    if args.dry_run:
-        print(f"Would trust {safe(project.top)}")
-        return 0
-    if asks(args.yes):
-        confirm(f"Trust {safe(project.top)}?")
-        if proposed() != shown:
-            raise OpenskilldError("changed", "The skills changed while you were asked. Run it again.", 409)
-    trust.grant(engine.places, project)
+    engine.catalog(caller)  # a broken config stops us before anything is fetched
+    with lock_for_trust(engine.places, project.top, fetch=not args.dry_run) as locked:
+        print(*(shown := proposed()), *map(safe, locked.waiting), sep="\n")
+        if args.dry_run:
+            print(f"Would trust {safe(project.top)}")
+            return 0
+        if asks(args.yes):
+            confirm(f"Trust {safe(project.top)}?")
+            if proposed() != shown:
+                raise OpenskilldError("changed", "The skills changed while you were asked. Run it again.", 409)
+        trust.grant(engine.places, project)
     print(f"Trusted {safe(project.top)}")
     if approve_all(engine, caller, lambda root: root.project == project.top):
         print("A new or changed recipe will wait for `openskilld install`.")

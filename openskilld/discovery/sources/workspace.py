@@ -15,22 +15,23 @@ from openskilld.settings.trust import Project, find_project
 @hookimpl
 def skill_roots(context: SourceContext) -> Iterator[Root]:
     if context.workspace:
-        project, like = _project(context, context.workspace)
+        project, like = workspace_project(context, context.workspace)
         for folder in reversed(up_to(project.workspace, project.top)):
             yield from _project_roots(folder, like)
         for folder in (project.top, project.workspace):
             yield replace(like, path=os.path.join(folder, "skills"), source="workspace")
     for added in context.add_dirs:
-        project, like = _project(context, added)
+        project, like = workspace_project(context, added)
         prefix = os.path.basename(project.workspace)
         yield from _project_roots(project.workspace, replace(like, prefix_on_clash=prefix))
 
 
-def _project(context: SourceContext, folder: str) -> tuple[Project, Root]:
+def workspace_project(context: SourceContext, folder: str) -> tuple[Project, Root]:
+    """The folder's project, and what all of its roots have in common."""
     project = find_project(folder, context.places.home, context.disk)
     trusted = project.trusted_by(context.trusted) is not None
-    confined_to = () if trusted else (project.top,)
-    return project, Root("", "project", project=project.top, trusted=trusted, confined_to=confined_to)
+    like = Root("", "project", project=project.top, trusted=trusted, confined_to=() if trusted else (project.top,))
+    return project, replace(like, main_checkout=project.main) if project.main in context.trusted else like
 
 
 def _project_roots(folder: str, like: Root) -> Iterator[Root]:
