@@ -14,6 +14,7 @@ from openskilld.features.libraries.running import search_paths, unknown_fixes
 from openskilld.features.libraries.status import library_statuses
 from openskilld.features.usage.counts import count_use
 from openskilld.pipeline.verdict import Verdict
+from openskilld.settings.secrets import secrets_record
 
 
 class ExecRequest(Request, frozen=True, kw_only=True):
@@ -29,6 +30,7 @@ class ExecSetup(TypedDict):
     tools: list[str]  # folders for the end of PATH
     variables: list[str]
     config_keys: list[str]
+    secrets_file: str
     pending: bool  # something that it lacks may be installed unasked
     notices: list[str]  # what it lacks besides, and the command that brings it
 
@@ -48,6 +50,7 @@ def answer(app: App, catalog: Catalog, request: ExecRequest) -> Reply[ExecSetup]
         "tools": list(verdict.tools),
         "variables": list(verdict.variables),
         "config_keys": list(verdict.config_keys),
+        "secrets_file": secrets_record(app.places).path,
         "pending": pending,
         "notices": notices,
     }
@@ -68,10 +71,11 @@ def _installs(catalog: Catalog, verdict: Verdict) -> tuple[bool, list[str]]:
     from openskilld.features.install.plan import need_of
 
     try:
-        steps = [step for step in need_of(catalog, verdict).steps if step.recipe.library or verdict.lacks_binary]
+        need = need_of(catalog, verdict)
     except OpenskilldError as error:
         return False, [error.message]
-    notices = []
+    steps = [step for step in need.steps if step.recipe.library or verdict.lacks_binary]
+    notices = [] if steps else [f"{recipe} cannot be installed: {cause}." for recipe, cause in need.unusable.items()]
     for step in steps:
         move = f"run `{install_command([verdict.name])}`" if step.allowed else next_move(step)
         cause = f", because {step.reason}" if step.reason else ""

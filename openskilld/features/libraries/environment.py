@@ -3,6 +3,7 @@
 import hashlib
 import sys
 
+from openskilld.features.libraries.known import is_well_known
 from openskilld.features.libraries.needs import Library, LibraryNeeds
 from openskilld.skill.recipe import Recipe
 
@@ -11,7 +12,8 @@ def environment_recipe(needs: LibraryNeeds, whole: bool = False) -> Recipe:
     """`whole` adds all that only `install NAME` may. Skills that need the same packages get the same key."""
     extra, unknown = (needs.extra, [each for each in needs.unknown if each.requirement]) if whole else ([], [])
     packages = _requirements([*needs.needed, *extra, *unknown])
-    required = set(_requirements(needs.required))
+    # Asked for by name, a manifest is installed in full or fails with the cause.
+    required = set(_requirements([*needs.required, *(each for each in needs.wanted if whole and each.listed)]))
     options = {
         needs.language: needs.version,
         "lock": needs.lock,
@@ -36,9 +38,7 @@ def environment_recipe(needs: LibraryNeeds, whole: bool = False) -> Recipe:
 
 def _on_its_word(library: Library, needs: LibraryNeeds) -> bool:
     """Whether we have only the skill's word for a package. A bare name from our table could be had by importing it."""
-    from openskilld.features.libraries.known import NODE_PACKAGES, PYTHON_PACKAGES
-
-    return library.declared and library.requirement not in (NODE_PACKAGES, PYTHON_PACKAGES)[needs.language == "python"]
+    return library.declared and not is_well_known(library.requirement, needs.language)
 
 
 def _doubt(mentioned: list[str], guessed: list[str]) -> str:

@@ -10,9 +10,10 @@ from collections.abc import Callable, Sequence
 from msgspec.structs import replace
 
 from openskilld.engine.catalog import Catalog
-from openskilld.features.install.installer import BuildRunner, Installer, InstallFailed, Job, NotInert
+from openskilld.features.install.installer import BuildRunner, Installer, InstallFailed, Job
 from openskilld.features.install.installers.npm import Npm
 from openskilld.features.install.installers.python import Python
+from openskilld.features.install.record import recorded_installs
 from openskilld.features.install.space import disk_use
 from openskilld.hooks.specs import hookimpl
 from openskilld.pipeline.verdict import Verdict
@@ -39,7 +40,11 @@ class Environment(Installer):
         from openskilld.features.libraries.status import library_statuses
 
         statuses = [each for each in library_statuses(catalog, verdict) if each.needs.installer == self.name]
-        return list(filter(None, (status.offer() if named else status.recipe for status in statuses)))
+        recipes = (
+            status.offer() if named and not _awaits_a_build(catalog, status.recipe) else status.recipe
+            for status in statuses
+        )
+        return list(filter(None, recipes))
 
 
 class PythonLibraries(Environment, Python):
@@ -84,9 +89,12 @@ class NodeLibraries(Environment, Npm):
             with open(f"{job.prefix}/{name}", "w") as file:
                 json.dump(content, file)
         Npm.install(self, job, runner)
-        os.makedirs(f"{job.prefix}/{self.bin_folder}", exist_ok=True)
-        if job.recipe.confined and (unbuilt := _unbuilt_addon(job.prefix)):
-            raise NotInert(f"{unbuilt} has native code that its install script must fetch or build")
+
+
+def _awaits_a_build(catalog: Catalog, recipe: Recipe | None) -> bool:
+    """Then `install NAME` asks to build that much, and no package that was merely mentioned or guessed."""
+    entry = recorded_installs(catalog).installs.get(recipe.key) if recipe else None
+    return entry is not None and entry.state == "not_inert"
 
 
 def _as_many_as_can_be(
@@ -108,20 +116,6 @@ def _as_many_as_can_be(
             if error.known_cause or not dropped or not (packages or more):
                 raise
             runner.log(f"Leaving out {', '.join(dropped)}: {error}.")
-
-
-def _unbuilt_addon(prefix: str) -> str:
-    with open(f"{prefix}/package-lock.json", "rb") as file:
-        packages = json.load(file).get("packages", {})
-    for place, package in packages.items():
-        folder = f"{prefix}/{place}"
-        is_addon = package.get("hasInstallScript") and not package.get("optional")
-        if is_addon and os.path.exists(f"{folder}/binding.gyp"):
-            # Some come built, in themselves or in a package for each platform.
-            built = [folder, *(f"{prefix}/node_modules/{name}" for name in package.get("optionalDependencies", ()))]
-            if not any(glob.glob(f"{glob.escape(each)}/**/*.node", recursive=True) for each in built):
-                return str(place.rpartition("node_modules/")[2])
-    return ""
 
 
 @hookimpl

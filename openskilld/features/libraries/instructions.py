@@ -1,16 +1,14 @@
-"""What SKILL.md itself says of libraries: its install lines, and the imports in its code blocks."""
+"""The Python packages that a text tells its reader to install."""
 
 import re
 from collections.abc import Iterator
 
-from openskilld.features.libraries.imports import Import, python_imports
 from openskilld.features.libraries.needs import Library
 from openskilld.features.libraries.requirements import OTHER_INDEX, plain_requirement
 
 _COMMAND = re.compile(r"(?:pip3? install|uv add) ((?:\\\n|[^\n`#|;&)])*)")
 _WITH_A_VALUE = ("-r", "--requirement", "-c", "--constraint", "-e", "--editable", "-t", "--target", "-p", "--python")
 _ALSO_WITH_A_VALUE = ("--prefix", "--group", "--optional", "--extra", "--script", "--only-binary", "--no-binary")
-_FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})")
 _PROSE = frozenset(("and", "or", "to", "if", "for", "then", "in", "on", "with", "first", "the", "is", "as", "from"))
 
 
@@ -40,19 +38,3 @@ def _arguments(command: str) -> Iterator[str]:
             yield word.strip("\"',.")
             if word.endswith("."):
                 return
-
-
-def block_imports(text: str) -> Iterator[Import]:
-    """Of every fenced block, since a shell block may hold Python too."""
-    fence = ""
-    lines: list[str] = []
-    for line in [*text.split("\n"), "`" * 99, "~" * 99]:  # closes one that was left open
-        mark = _FENCE.match(line)
-        if not fence:
-            fence = mark[1] if mark else ""
-        elif mark and mark[1].startswith(fence):
-            # The quotes of `python -c "..."` would hide the program.
-            yield from python_imports(re.sub(r"""python3? -c ["']""", "\n", "\n".join(lines)))
-            fence, lines = "", []
-        else:
-            lines.append(line)

@@ -8,14 +8,14 @@ if it installs without running code. Leave out names that a script's own module 
 # Imported under the package's own name, with `_` for `-`.
 _SAME = """
     aiofiles aiohttp aiosqlite altair anthropic anyio arrow astropy asyncpg babel bcrypt bleach bokeh boto3 botocore
-    cachetools cairosvg certifi chardet charset-normalizer click cloudscraper colorama croniter cryptography
-    curl-cffi dask dateparser defusedxml diskcache duckdb edge-tts elevenlabs emoji faker fastapi
-    faster-whisper feedparser filelock flask folium geopandas geopy graphviz groq gspread h5py html2text html5lib httpx
-    huggingface-hub humanize icalendar imageio jinja2 jmespath joblib jsonschema keyring litellm loguru lxml mammoth
-    markdown markdownify markitdown markupsafe matplotlib mcp mistune moviepy mutagen nbformat networkx nltk numba numpy
-    ollama onnx onnxruntime openai openpyxl orjson packaging pandas paramiko pdf2image pdfplumber pendulum pexpect
-    pikepdf platformdirs playwright plotly polars prompt-toolkit psutil pyarrow pydantic pydantic-settings pydub
-    pygments pymongo pymupdf pymysql pyotp pyparsing pypdf pypdfium2 pyperclip pytesseract pytz qrcode rapidfuzz redis
+    cachetools cairosvg certifi chardet charset-normalizer click cloudscraper colorama croniter cryptography curl-cffi
+    dask dateparser defusedxml diskcache duckdb edge-tts elevenlabs emoji faker fastapi faster-whisper feedparser
+    filelock flask folium geopandas geopy graphviz groq gspread h5py html2text html5lib httpx huggingface-hub humanize
+    icalendar imageio jinja2 jmespath joblib jsonschema keyring litellm loguru lxml mammoth markdown markdownify
+    markitdown markupsafe matplotlib mcp mistune moviepy mutagen nbformat networkx nltk numba numpy ollama onnx
+    onnxruntime openai openpyxl orjson packaging pandas paramiko pdf2image pdfplumber pendulum pexpect pikepdf
+    platformdirs playwright plotly polars prompt-toolkit psutil pyarrow pydantic pydantic-settings pydub pygments
+    pymongo pymupdf pymysql pyotp pyparsing pypdf pypdfium2 pyperclip pytesseract pytz qrcode rapidfuzz redis rdkit
     regex reportlab requests requests-oauthlib rich safetensors scipy seaborn selenium sentence-transformers shapely
     slack-sdk soundfile sqlalchemy sqlparse starlette statsmodels stripe structlog sympy tabulate tenacity termcolor
     tiktoken toml tomli tomlkit torch torchvision tqdm trafilatura transformers twilio typer typing-extensions tzlocal
@@ -26,6 +26,7 @@ _SAME = """
 _DIFFERENT = {
     "attr": "attrs",
     "attrs": "attrs",
+    "azure.core": "azure-core",
     "azure.identity": "azure-identity",
     "azure.storage.blob": "azure-storage-blob",
     "Bio": "biopython",
@@ -95,3 +96,8 @@ def known_module(dotted: str) -> str | None:
     """The longest leading part of an imported name that is in the table. `google` alone is many packages."""
     parts = dotted.split(".")[:3]
     return next((name for n in (3, 2, 1) if (name := ".".join(parts[:n])) in PYTHON_MODULES), None)
+
+
+def is_well_known(requirement: str, language: str) -> bool:
+    """True only of a bare name: a version or an extra is somebody's choice."""
+    return requirement in (PYTHON_PACKAGES if language == "python" else NODE_PACKAGES)

@@ -14,6 +14,7 @@ class Library(Struct, frozen=True):
     line: int
     module: str = ""  # for one that only an import names: whichever package gives this module will do
     declared: bool = False  # on the skill's word, not our table's or the user's
+    listed: bool = False  # in a manifest or a recipe
 
 
 class Remark(Struct, frozen=True):
@@ -31,12 +32,18 @@ class LibraryNeeds(Struct):
     language: Language
     example: str = ""  # a script, to show how one is run
     required: list[Library] = []
-    wanted: list[Library] = []  # declared, but no script fails to start without them; left out if they cannot be had
+    wanted: list[Library] = []  # no script fails to start without them, so they are left out if they cannot be had
     extra: list[Library] = []  # optional imports, and names that SKILL.md only mentions; `install NAME` adds them
     unknown: list[Library] = []  # imports that nothing accounts for; `install NAME` offers the package of that name
     version: str = ""  # of the language, such as `>=3.12`
     lock: str = ""  # a package-lock.json with no address in it
     remarks: list[Remark] = []
+
+    def spare_the_unused(self, imported: set[str]) -> None:
+        """Manifests also list linters and leftovers, and one of those that cannot be had should cost nothing."""
+        if not self.unknown:  # or any of them might be what gives that module
+            self.wanted[:0] = [each for each in self.required if each.listed and each.name not in imported]
+            self.required = [each for each in self.required if not each.listed or each.name in imported]
 
     @property
     def installer(self) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from openskilld.base.text import one_line, without_credentials
+from openskilld.features.libraries.blocks import code_blocks
 from openskilld.features.libraries.folder import SkillFolder
 from openskilld.features.libraries.imports import node_imports
 from openskilld.features.libraries.known import NODE_PACKAGES
@@ -18,6 +19,7 @@ _REQUIREMENT = re.compile(rf"(?!.*\.(?i:tgz|tar|gz)$)({_NAME})(?:@([\w^~<>=*][\w
 _PLACE = re.compile(rf"node_modules/{_NAME}(?:/node_modules/{_NAME})*", re.ASCII)
 _VERSION = re.compile(r"\d+\.\d+\.\d+(?:[-+][\w.+-]*)?(?<!\.tgz)(?<!\.tar)(?<!\.gz)", re.ASCII)
 _FROM_A_REGISTRY = re.compile(r"https?://\S+/-/\S+\.tgz")
+_INSTALL_LINE = re.compile(r"npm install ([^\n`#|;&]*)")
 _RUNNERS = ("tsx", "ts-node", "typescript")
 _TEST = re.compile(r"\.(?:test|spec|config)\.\w+$")
 MAX_LOCK_BYTES = 4 * 1024 * 1024
@@ -30,7 +32,7 @@ def split_requirement(text: str) -> tuple[str, str] | None:
 
 
 def node_needs(
-    folder: SkillFolder, scripts: Sequence[str], manifests: Sequence[str], named: Mapping[str, bool]
+    folder: SkillFolder, scripts: Sequence[str], manifests: Sequence[str], instructions: str, named: Mapping[str, bool]
 ) -> LibraryNeeds:
     """`named` are the libraries in recipes, each with whether the skill declares it."""
     scripts = [file for file in scripts if not _TEST.search(file)]
@@ -41,7 +43,7 @@ def node_needs(
 
     def declare(name: str, text: str, file: str, declared: bool = True) -> None:
         if name not in taken and split_requirement(text):
-            needs.required.append(Library(name, text, file, 1, declared=declared))
+            needs.required.append(Library(name, text, file, 1, declared=declared, listed=True))
         elif name not in taken:
             shown = one_line(without_credentials(text))[:100]
             needs.remarks.append(Remark(file, 1, f"`{shown}` is left out: only names and versions are installed"))
@@ -69,6 +71,10 @@ def node_needs(
             offer = each.name if split_requirement(each.name) else ""
             needs.unknown.append(Library(each.name, offer, file, each.line, each.name))
         taken.add(each.name)
+    told = {word for line in _INSTALL_LINE.findall(instructions) for word in line.split()} & NODE_PACKAGES - taken
+    shown = {each.name for block in code_blocks(instructions) for each in node_imports(block)} if told else set()
+    needs.wanted += [Library(name, name, folder.main_file, 1, name) for name in sorted(told & shown)]
+    needs.spare_the_unused({each.name for _, each in imports if not each.optional})
     return needs
 
 

@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 
 from packaging.utils import canonicalize_name
 
+from openskilld.features.libraries.blocks import code_blocks
 from openskilld.features.libraries.folder import SkillFolder
 from openskilld.features.libraries.imports import Import, python_imports
-from openskilld.features.libraries.instructions import block_imports, mentioned_packages
+from openskilld.features.libraries.instructions import mentioned_packages
 from openskilld.features.libraries.known import PYTHON_MODULES, known_module
 from openskilld.features.libraries.needs import Library, LibraryNeeds
 from openskilld.features.libraries.requirements import Manifests
@@ -47,9 +48,12 @@ def python_needs(
     taken = {each.name for each in (*declared, *manifests.doubtful)} | _STANDARD
     mentioned = [each for each in mentioned_packages(instructions, folder.main_file) if each.name not in taken]
     givers = _Givers([*needs.required, *manifests.doubtful, *mentioned])
-    shown = {_module(each.name) for each in block_imports(instructions)} - own if mentioned else set()
+    blocks = code_blocks(instructions) if (mentioned or scripts) and "import " in instructions else ()
+    shown = {_module(each.name) for block in blocks for each in python_imports(block)} - own
+    started_with = set()
     for module, (file, each) in imports.items():
         if giver := givers.of(module):
+            started_with.update([] if each.optional else [giver.name])
             if giver in mentioned:
                 mentioned.remove(giver)
                 (needs.wanted if each.optional else needs.required).append(giver)
@@ -60,10 +64,17 @@ def python_needs(
                 (needs.extra if each.optional else needs.required).append(library)
         elif not each.optional and len(needs.unknown) < MAX_UNKNOWN:
             needs.unknown.append(Library(module, _offer(module, folder, file), file, each.line, module))
-    for giver in map(givers.of, sorted(shown)):
-        if giver in mentioned:
+    # Examples that import the skill's own name, where its scripts do not, mean those scripts or a package that was
+    # made up. Whoever registers that name would be installed.
+    itself = canonicalize_name(os.path.basename(folder.path)) if scripts else ""
+    for module in sorted(shown):
+        if (giver := givers.of(module)) in mentioned and canonicalize_name(module) != itself:
             mentioned.remove(giver)
             needs.wanted.append(giver)
+        elif scripts and not giver and (packages := PYTHON_MODULES.get(module)) and packages[0] not in taken:
+            taken.add(packages[0])
+            needs.extra.append(Library(packages[0], packages[0], folder.main_file, 1, module))
+    needs.spare_the_unused(started_with)
     needs.extra += manifests.doubtful + (mentioned if scripts or needs.needed else [])
     return needs
 

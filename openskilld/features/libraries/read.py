@@ -60,10 +60,10 @@ def _read(folder: SkillFolder, skill: Skill, configured: Sequence[Value]) -> lis
 
     manifests = [name for name in own if os.path.basename(name) == "package.json"]
     named = _in_recipes(skill, configured, "node", bool(scripts["node"]))
-    if scripts["node"] or manifests or named:
+    if scripts["node"] or manifests or named or "npm install" in instructions:
         from openskilld.features.libraries.node_needs import node_needs
 
-        found.append(node_needs(folder, scripts["node"], manifests, named))
+        found.append(node_needs(folder, scripts["node"], manifests, instructions, named))
 
     for needs in found[:1]:
         needs.remarks += [Remark(name, 1, f"it was not read: {cause}") for name, cause in folder.problems]

@@ -18,6 +18,8 @@ from openskilld.features.libraries.needs import Library, Remark
 
 _ARCHIVE = re.compile(r"\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma|txt|toml|py)$", re.IGNORECASE)
 _INLINE = re.compile(r"^# /// script[ \t]*\n((?:#(?: .*)?\n){0,500}?)# ///[ \t]*$", re.MULTILINE)
+# A marker's quotes and `===` may hold anything, such as a new line with an option on it.
+_PLAIN = re.compile(r'(?!.* -)[\w.,;()\[\]<>=!~*+" -]+', re.ASCII)
 _INCLUDE = re.compile(r"(?:-r\s*|--requirement[=\s]+)(\S+)")
 OTHER_INDEX = re.compile(r"(?:^|\s)(?:-[if]|--(?:extra-index-url|index-url|index|default-index|find-links|no-index)\b)")
 
@@ -28,7 +30,7 @@ def plain_requirement(text: str) -> Requirement | None:
         requirement = Requirement(text) if len(text) <= 300 else None
     except (InvalidRequirement, RecursionError):
         return None
-    if not requirement or requirement.url or _ARCHIVE.search(requirement.name):
+    if not requirement or _ARCHIVE.search(requirement.name) or not _PLAIN.fullmatch(str(requirement)):
         return None
     requirement.name = canonicalize_name(requirement.name)
     return requirement
@@ -51,7 +53,7 @@ class Manifests(Struct):
 
     def read_pyproject(self, file: str) -> None:
         table = self._toml(self.folder.text(file), file, 1)
-        self._project(_table(table, "project"), table, file, 1)
+        self._project(_table(table, "project") or _from_poetry(_table(_table(table, "tool"), "poetry")), table, file, 1)
 
     def read_requirements(self, file: str) -> None:
         if file in self._read:
@@ -80,7 +82,7 @@ class Manifests(Struct):
         except (ValueError, KeyError):
             self.remarks.append(Remark(file, line, f"the marker of {requirement.name} cannot be read"))
             return
-        library = Library(requirement.name, str(requirement), file, line, declared=declared)
+        library = Library(requirement.name, str(requirement), file, line, declared=declared, listed=True)
         (self.doubtful if elsewhere and library.name not in PYTHON_PACKAGES else self.declared).append(library)
 
     def _project(self, project: dict[str, Any], whole: dict[str, Any], file: str, line: int) -> None:
@@ -104,6 +106,26 @@ class Manifests(Struct):
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             self.remarks.append(Remark(file, line, f"its dependencies cannot be read: {one_line(str(error))[:100]}"))
             return {}
+
+
+def _from_poetry(poetry: dict[str, Any]) -> dict[str, Any]:
+    """Its table of dependencies as `[project]` would give it."""
+    versions = {}
+    for name, given in _table(poetry, "dependencies").items():
+        details = given if isinstance(given, dict) else {"version": given}
+        if not details.get("optional"):
+            extras = f"[{','.join(_texts(details['extras']))}]" if details.get("extras") else ""
+            is_plain = details.keys().isdisjoint(("git", "path", "url", "source"))
+            versions[name + extras] = _specifier(str(details.get("version", "*"))) if is_plain else " @ elsewhere"
+    python = versions.pop("python", "")
+    return {"requires-python": python, "dependencies": [name + text for name, text in versions.items()]}
+
+
+def _specifier(constraint: str) -> str:
+    if not (match := re.fullmatch(r"([~^])\s*((\d+)(\.\d+)?[\w.]*)", constraint)):
+        return "" if constraint == "*" else f"=={constraint}" if constraint[:1].isdigit() else constraint
+    kept = match[3] if match[1] == "^" and match[3] != "0" else match[3] + (match[4] or "")
+    return f">={match[2]},=={kept}.*"
 
 
 def _table(table: dict[str, Any], key: str) -> dict[str, Any]:

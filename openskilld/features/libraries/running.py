@@ -17,34 +17,30 @@ def library_note(catalog: Catalog, verdict: Verdict) -> str:
     """For the model; empty where the caller has all that the scripts need. It reads the skill's scripts."""
     statuses = library_statuses(catalog, verdict)
     private = [status for status in statuses if status.recipe]
-    unknown = [each for status in statuses for each in status.lacking(status.needs.unknown)]
-    extra = [each for status in statuses for each in status.lacking([*status.needs.extra, *_left_out(status)])]
-    if not (private or unknown or extra):
-        return ""
-    from openskilld.features.install.explain import install_command
+    sentences = [_how_to_run(catalog, verdict, private), *_waits(catalog, verdict, private)] if private else []
+    if optional := [each for status in statuses for each in _choosable(status)]:
+        form = _exec_form(catalog, verdict, next(filter(_choosable, statuses)), f"--with {optional[0].name} ")
+        sentences.append(f"Optional, and not installed: {_names(optional)}. To use one, add it as in {form}.")
+    if absent := [each for status in statuses for each in status.lacking([*status.needs.unknown, *_left_out(status)])]:
+        from openskilld.features.install.explain import install_command
 
-    sentences, install = [], install_command([verdict.name])
-    if private:
-        sentences += [_how_to_run(catalog, verdict, private), *_waits(catalog, verdict, private)]
-    if unknown:
-        sentences.append(f"Its scripts also import {_names(unknown)}, which nothing declares and is not installed.")
-    if extra:
-        sentences.append(f"Optional, and not installed: {_names(extra)}.")
-    if (unknown or extra) and verdict.root.trusted:
-        after = "" if private else f"; then run the script with {_exec_form(catalog, verdict, statuses[0])}"
-        sentences.append(f"If the task needs one of these, ask the user to run `{install}`{after}.")
+        after = "" if private else f", and then run the script as {_exec_form(catalog, verdict, statuses[0])}"
+        ask = f"ask the user to run `{install_command([verdict.name])}`{after}"
+        sentences.append(f"Not installed without approval: {_names(absent)}. If the task needs that, {ask}.")
     return " ".join(sentences)
 
 
 def library_fix(catalog: Catalog, verdict: Verdict, statuses: list[LibraryStatus]) -> str:
     """For the user: what brings the libraries that are missing."""
-    from openskilld.features.install.explain import next_move
+    from openskilld.features.install.explain import install_command, next_move
     from openskilld.features.install.plan import library_steps
 
     try:
         fixes = [f"for its libraries, {next_move(step)}" for step in library_steps(catalog, verdict)]
     except OpenskilldError as error:
         return error.message
+    if left_out := [each for status in statuses for each in status.lacking(_left_out(status))]:
+        fixes.append(f"to add {_names(left_out)} or see why it was left out, run `{install_command([verdict.name])}`")
     return "; ".join(dict.fromkeys([*fixes, *unknown_fixes(verdict, statuses)]))
 
 
@@ -73,6 +69,14 @@ def search_paths(statuses: list[LibraryStatus]) -> dict[str, list[str]]:
     return front
 
 
+def _choosable(status: LibraryStatus) -> list[Library]:
+    if not status.needs.extra:
+        return []
+    from openskilld.features.libraries.chosen import choosable
+
+    return status.lacking(choosable(status.needs))
+
+
 def _left_out(status: LibraryStatus) -> list[Library]:
     return status.needs.wanted if status.prefix else []
 
@@ -86,25 +90,27 @@ def _how_to_run(catalog: Catalog, verdict: Verdict, private: list[LibraryStatus]
     )
 
 
-def _exec_form(catalog: Catalog, verdict: Verdict, status: LibraryStatus) -> str:
+def _exec_form(catalog: Catalog, verdict: Verdict, status: LibraryStatus, options: str = "") -> str:
     needs, program = status.needs, "python3" if status.needs.language == "python" else "node"
     path = catalog.paths.mapped(os.path.join(os.path.dirname(verdict.file.path), needs.example))
     script = shlex.quote(printable(path)) if needs.example else "SCRIPT"
-    return f"`{verdict.exec_command} -- {program} {script}`"
+    return f"`{verdict.exec_command} {options}-- {program} {script}`"
 
 
 def _waits(catalog: Catalog, verdict: Verdict, private: list[LibraryStatus]) -> list[str]:
     if all(status.prefix for status in private):
         return []
     from openskilld.features.install.explain import next_move
-    from openskilld.features.install.plan import library_steps
+    from openskilld.features.install.plan import need_of
 
     try:
-        steps = library_steps(catalog, verdict)
+        need = need_of(catalog, verdict)
     except OpenskilldError:
         return []  # the record cannot be read, which `exec` and every notice say
-    if held := next((step for step in steps if not step.allowed), None):
+    if held := next((step for step in need.steps if step.recipe.library and not step.allowed), None):
         return [f"But they are not installed yet ({held.reason}): first ask the user to {next_move(held)}."]
+    if causes := [need.unusable[str(each.recipe)] for each in private if str(each.recipe) in need.unusable]:
+        return [f"But they cannot be installed: {causes[0]}."]
     return ["The first run installs them, which can take a minute."]
 
 

@@ -77,8 +77,10 @@ def library_row(statuses: list[LibraryStatus]) -> LibraryRow | None:
 def _status(catalog: Catalog, verdict: Verdict, needs: LibraryNeeds, disk: Disk) -> LibraryStatus:
     if not (needs.needed or needs.extra or needs.unknown or needs.version) and _has_runtime(catalog, needs):
         return LibraryStatus(needs, lambda library: True)
+    from openskilld.features.libraries.chosen import with_chosen
     from openskilld.features.libraries.environment import environment_recipe
 
+    needs = with_chosen(catalog, verdict, needs, disk) if needs.extra else needs
     # What the user had built by name comes first, then what the caller has.
     whole = environment_recipe(needs, whole=True) if needs.wanted or needs.extra or needs.unknown else None
     if whole and (built := _built(catalog, verdict, needs, whole, disk)):

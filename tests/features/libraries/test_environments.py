@@ -1,6 +1,7 @@
 """Real uv, npm and node, against registries on loopback."""
 
 import json
+import re
 import subprocess
 import sys
 import threading
@@ -172,3 +173,47 @@ def test_a_python_that_a_script_asks_for_is_used(scripts, user):
     (scripts.venv / "bin/python3").unlink()
     write(scripts.venv / "bin/python3", "#!/bin/sh\nexit 9", 0o755)
     assert scripts.run("python3", folder / "a.py").stdout.startswith(other)
+
+
+def test_a_manifests_leftover_costs_nothing_until_the_skill_is_installed_by_name(scripts, user):
+    scripts.registry.wheel("used")
+    scripts.registry.sdist("leftover", marker := user.folder / "built")
+    scripts.skill({"requirements.txt": "used\nleftover", "a.py": "import used"})
+    scripts.run("python3", "-c", "import used")
+    assert "add leftover" in user.json("why", "work")["fix"]
+    assert "no wheel" in user.run("install", "work", "--yes", code=1).stderr and not marker.exists()
+    user.run("install", "work", "--yes")
+    scripts.run("python3", "-c", "import used, leftover")
+
+
+def test_the_model_can_add_a_well_known_optional_library_and_no_other(scripts, user):
+    scripts.registry.wheel("pyyaml", files={"yaml.py": ""})
+    (user.bin / "openskilld").symlink_to(COMMAND)
+    folder = scripts.skill(
+        {"a.py": "def f():\n  import yaml, rare\nimport os\nexec('import yaml')"}, body="```\nimport rich\n```"
+    )
+    note = user.run("show", "work").stdout
+    assert "pyyaml, rich" in note and scripts.built() == []
+    subprocess.run(re.search("`(.*--with.*?)`", note)[1], shell=True, env=user.env, check=True)
+    assert scripts.run("python3", folder / "a.py").stderr == "" and scripts.row()["optional"] == ["rich"]
+    assert user.run("exec", "work", "--with", "yaml", "-c", "true").stderr == ""
+    assert "not 'rare'" in user.run("exec", "work", "--with", "rare", "--", "true", code=2).stderr
+
+
+def test_tools_lists_an_environment_and_prunes_it_once_no_script_needs_it(scripts, user):
+    scripts.registry.wheel("requests")
+    folder = scripts.skill({"a.py": "import requests"})
+    scripts.run("true")
+    user.run("tools", "--prune")
+    assert re.search(r"requests.*1\.2\.3.*work", user.run("tools").stdout)
+    user.run("install", "--upgrade", "--yes")
+    scripts.run("python3", folder / "a.py")
+    write(folder / "a.py", "")
+    user.run("tools", "--prune")
+    assert scripts.built() == []
+
+
+def test_a_python_that_cannot_be_had_is_told(scripts, user):
+    scripts.skill({"a.py": '# /// script\n# requires-python = "<3"\n# ///'})
+    assert "cannot be installed" in scripts.run("true").stderr
+    assert "cannot be installed" in user.run("show", "work").stdout

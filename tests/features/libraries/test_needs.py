@@ -10,6 +10,7 @@ from openskilld.features.libraries.known import PYTHON_PACKAGES
 from openskilld.features.libraries.node_needs import split_requirement
 from openskilld.features.libraries.requirements import plain_requirement
 
+POETRY = "[tool.poetry.dependencies]\npython = '^3.9'\na = '^1.2'\nb = {version = '~0.3.1'}\nc = '*'"
 INLINE = (
     '# /// script\n# requires-python = ">=3.9"\n# dependencies = [\n#   "Some_Lib[x]>=2",\n# ]\n# ///\nimport some_lib'
 )
@@ -40,6 +41,10 @@ def read(scripts, ask):
         ({"requirements.txt": "asyncio\npathlib\nw; os_name == 'nt'\na; os_name == 'posix'"}, ["a"]),
         ({"requirements.txt": "opencv-python", "a.py": "import cv2, requests"}, ["opencv-python", "requests"]),
         ({"scripts/pyproject.toml": "[project]\ndependencies = ['a<2']"}, ["a<2"]),
+        (
+            {"pyproject.toml": POETRY},
+            ["a==1.*,>=1.2", "b==0.3.*,>=0.3.1", "c"],
+        ),
         ({"a.py": "import lxml, markdown, util", "markdown.py": "", "lib/util.py": "", "x/lxml/y.py": ""}, ["lxml"]),
         ({"a.py": "import rich", "tests/b.py": "import torch", "test_c.py": "import pytest, numpy"}, ["rich"]),
         ({"a.mjs": "import 'axios'", "assets/app/b.js": "import 'zod'", "assets/app/package.json": "{"}, ["axios"]),
@@ -48,7 +53,7 @@ def read(scripts, ask):
                 "package.json": json.dumps({"dependencies": {"a": "^1 || ^2"}, "devDependencies": {"b": "", "c": "1"}}),
                 "a.js": "require('b')",
             },
-            ["a@^1 || ^2", "b@*"],
+            ["b@*", "a@^1 || ^2"],
         ),
     ],
 )
@@ -76,6 +81,18 @@ import second
     assert (row["unknown"], row["optional"]) == (["private"], ["pandas", "unused", "docx"])
 
 
+def test_examples_alone_do_not_make_a_package_of_a_skills_own_name(read):
+    body = "pip install work\n```python\nimport work\n```"
+    assert read({}, body=body)["needs"] == ["work"]
+    assert read({"a.py": "import os"}, body=body)["needs"] == []
+    assert read({"a.py": "import work"}, body=body)["needs"] == ["work"]
+
+
+def test_an_npm_line_counts_only_for_a_well_known_package_in_an_example(read):
+    body = "`npm install -g docx rare zod`\n```js\nconst d = require('docx'), r = require('rare')\n```"
+    assert read({}, body=body)["needs"] == ["docx"]
+
+
 def test_a_recipe_names_a_library_unless_it_is_for_a_binary(read, user):
     recipes = [{"kind": "pip", "package": "a", "version": "2"}, {"kind": "pip", "package": "b", "bins": ["b"]}]
     user.configure("skills: {work: {install: [{npm: c}]}}")
@@ -93,6 +110,8 @@ def test_a_recipe_names_a_library_unless_it_is_for_a_binary(read, user):
         "git+https://example.invalid/x",
         "--pre",
         "-r ../r",
+        r"x; python_version > '3\n--no-index'",
+        "x===${HOME}",
     ],
 )
 def test_only_names_and_versions_pass(read, line):
@@ -175,7 +194,7 @@ def test_the_model_hears_when_the_user_must_act(scripts, user, ask):
     user.configure("install: {auto: false}")
     scripts.skill({"a.py": "import yaml, rare"})
     text = ask("/v1/skills/work")["text"]
-    assert "`install.auto` is off" in text and "`openskilld install work`" in text and "import rare" in text
+    assert "`install.auto` is off" in text and "`openskilld install work`" in text and "approval: rare" in text
 
 
 @given(st.text("ab-_.@/:[]=<>; \n'\"", max_size=12))
