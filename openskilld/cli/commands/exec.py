@@ -23,14 +23,16 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def _options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-c", dest="script", metavar="COMMAND", help="run this through a shell, so that $KEY expands")
+    add_optional = "also install this well-known optional library of the skill's"
+    parser.add_argument("--with", dest="optional", metavar="LIBRARY", action="append", help=add_optional)
     caller_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     command, keys = _command(args), caller_keys(args) | {"name": args.name}
     setup: ExecSetup = Session().ask("/v1/exec", keys)
-    if setup["pending"]:
-        setup = _install(keys) or setup
+    if setup["pending"] or args.optional:
+        setup = _install(keys, args.optional or []) or setup
     notify(*setup["notices"])
     environment = _environment(setup)
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these, and the command would inherit that
@@ -63,15 +65,20 @@ def _command(args: argparse.Namespace) -> list[str]:
     return command
 
 
-def _install(keys: dict[str, object]) -> ExecSetup | None:
+def _install(keys: dict[str, object], optional: list[str]) -> ExecSetup | None:
     """A failure is told and the command still runs, since it may not need what is missing."""
     from openskilld.api.app import App
     from openskilld.api.router import answer, resolve
     from openskilld.features.install.operations import supply
 
-    app = App()
+    app, caller, name = App(), resolve("/v1/exec", keys)[1].caller, str(keys["name"])
+    if optional:
+        from openskilld.features.libraries.chosen import choose
+
+        catalog = app.engine.catalog(caller)
+        choose(catalog, catalog.find(name), [each for given in optional for each in given.replace(",", " ").split()])
     try:
-        supply(app.engine, resolve("/v1/exec", keys)[1].caller, str(keys["name"]), notify)
+        supply(app.engine, caller, name, notify)
     except OpenskilldError as error:
         notify(error.message)
         return None
