@@ -6,6 +6,7 @@ import threading
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
+from importlib import import_module
 from typing import NamedTuple
 
 import hyperscan
@@ -16,80 +17,35 @@ from openskilld.skill.lures.lure import Lure
 
 
 class _Cue(NamedTuple):
-    """Words, in any case, near which a rule is tried. `confirm` must match the rest of the line."""
+    """Words, in any case, near which a rule is tried. `confirm` must match what follows."""
 
     rule: str
     words: tuple[str, ...]
-    before: int = 0  # bytes that the rule needs to see
-    after: int = 700
     confirm: re.Pattern[bytes] | None = None
 
 
+_TOOLS = ("base64 ", "base64\t", "base32 ", "basenc ", "openssl enc", "xxd ", "powershell ", "pwsh ", "shell.exe ")
+_FUNCTIONS = ("b64decode(", "fromhex(", "atob(", "base64_decode(", "_base64(", "decode64(", "frombase64string(")
+_FETCHERS = ("curl", "wget", "iwr ", "-webrequest", "-restmethod", "ncat ", *(f"{each}irm " for each in " \n`("))
+_PASSWORDS = ("passw", "passphrase", "passcode", "pass:", "pass*", "with pass ", "using pass ", "the pass ", "pwd:")
+_PASSWORDS_ABROAD = ("密码", "ароль", "contrase", "senha", "mot de passe")
+_UNPACKERS = ("unzip ", "7z x", "7z e", "7za ", "7zz ", "unrar ")
 _CUES = (
-    _Cue(
-        "encoded-command",
-        (
-            *("| rev", "|rev", "n-za-m", "base64 ", "base64\t", "base32 ", "basenc ", "openssl enc", "xxd "),
-            *("powershell ", "powershell.exe ", "pwsh ", "pwsh.exe "),
-        ),
-        before=2000,
-        confirm=re.compile(rb"['\" \t]*+(?:[-/|]|\\\n|N-ZA-M|n-za-m)"),
-    ),
-    _Cue(
-        "encoded-command",
-        ("b64decode(", "fromhex(", "atob(", "base64_decode(", "decode_base64(", "decode64(", "frombase64string("),
-        before=2000,
-    ),
-    _Cue("encoded-command", ("base64'", 'base64"'), before=2000, confirm=re.compile(rb" ?\)")),
-    _Cue("encoded-command", ("\\x",), confirm=re.compile(rb"(?:\w\w\\x){3}")),
+    _Cue("encoded-command", _TOOLS, confirm=re.compile(rb"[ \t]*+(?:[-/]|\\\n)")),
+    _Cue("encoded-command", (*_FUNCTIONS, "base64')", 'base64")', "| rev |", "|rev|", "n-za-m")),
+    _Cue("encoded-command", ("'\\x", '"\\x'), confirm=re.compile(rb"(?:\w\w\\x){3}")),
     _Cue(
         "bare-ip-script",
         tuple(f"://{first}" for first in "0123456789["),
-        before=300,
         confirm=re.compile(rb"(?!(?<=1)(?:27|0|92\.168)\.|(?<=0)\.)"),
     ),
-    _Cue(
-        "bare-ip-script",
-        ("curl", "wget", "iwr ", "irm ", "invoke-webrequest", "invoke-restmethod", "ncat ", "nc -"),
-        before=300,
-        confirm=re.compile(rb"""[^\n]{0,200}[ "'@]\d+\.\d+\.\d+\.\d"""),
-    ),
-    _Cue(
-        "password-download",
-        (
-            *(
-                "passw",
-                "passphrase",
-                "passcode",
-                "pass:",
-                "pass*",
-                "with pass ",
-                "using pass ",
-                "the pass ",
-                "pwd",
-                "pw:",
-            ),
-            *("unzip ", "7z ", "7za ", "7zz ", "unrar ", "密码", "ароль", "contrase", "senha", "mot de passe"),
-        ),
-        before=700,
-        after=700,
-    ),
+    _Cue("bare-ip-script", _FETCHERS, confirm=re.compile(rb"""[^\n]{0,200}(?<=[ "'@])\d+\.\d+\.\d+\.\d""")),
+    _Cue("password-download", (*_PASSWORDS, "(pw:", " pw:", *_PASSWORDS_ABROAD, *_UNPACKERS)),
 )
-_FILES = (
-    "download",
-    ".zip",
-    ".rar",
-    ".7z",
-    ".exe",
-    ".dmg",
-    ".msi",
-    ".pkg",
-    ".iso",
-    ".apk",
-    ".appimage",
-    ".tgz",
-    ".tar",
-)
+# The password rule is tried only near one of these too.
+_ARCHIVES = (".zip", ".rar", ".7z", ".iso", ".tgz", ".tar")
+_FILES = ("download", *_ARCHIVES, ".exe", ".dmg", ".msi", ".pkg", ".apk", ".appimage")
+_REACH = 700  # bytes on each side of a cue that a rule sees, and then the rest of those lines
 _TAG = b"\xf3"  # the first byte of each tag character
 _LONGEST_EXCERPT = 200
 _DESCRIPTION_KEY = re.compile(rb"(?im)^description")
@@ -135,7 +91,7 @@ def _stretches(content: bytes, hits: list[tuple[int, int]]) -> dict[str, list[li
     for index, at in hits:
         if index == len(_CUES) or ((cue := _CUES[index]).confirm and not cue.confirm.match(content, at)):
             continue
-        start, end = max(0, at - cue.before), at + cue.after
+        start, end = max(0, at - _REACH), at + _REACH
         if cue.rule == "password-download" and bisect_left(files, start) == bisect_left(files, end):
             continue
         spans = stretches.setdefault(cue.rule, [])
@@ -147,12 +103,12 @@ def _stretches(content: bytes, hits: list[tuple[int, int]]) -> dict[str, list[li
 
 
 def _apply(rule: str, content: bytes, spans: list[list[int]]) -> Iterator[Lure]:
-    from openskilld.skill.lures.rules import MATCHERS  # most libraries never need these compiled
-
+    # Most libraries never need a rule's patterns compiled.
+    matcher = import_module(f"openskilld.skill.lures.rules.{rule.replace('-', '_')}").matches
     line, counted = 1, 0
     for start, end in spans:
         text = content[start:end].decode(errors="replace")
-        if matches := sorted(MATCHERS[rule](text)):
+        if matches := sorted(matcher(text)):
             line, counted = line + content.count(b"\n", counted, start), start
             for below, evidence in with_lines(text, matches):
                 mark = hashlib.sha256(f"{rule} {one_line(evidence)}".encode()).hexdigest()[:24]

@@ -107,7 +107,7 @@ class Commands:
     def _later_run(self, names: list[str], end: int) -> int:
         """Where one of `names` is run soon after `end`; 0 for nowhere."""
         for name in names:
-            places = self._runs.get(name, ())
+            places = self._runs.get(name, ()) if self.text.find(name, end, end + _REACH) >= 0 else ()
             if (index := bisect_left(places, end)) < len(places) and places[index] < end + _REACH:
                 return places[index]
         return 0

@@ -31,14 +31,14 @@ _LEADS_A_LINE = re.compile(r"[\W\d]*(?:the )?")
 _IN_BRACKETS_AFTER = re.compile(r"\W{0,4}\(\W{0,3}")
 _URL = re.compile(r"https?://[^\s<>\"'`)\]]+")
 _FILE_NAME = re.compile(rf"(?<![\w./-])[\w.-]{{1,100}}?{_FILE.pattern}", re.I)
-REACH = 500
+_REACH = 500
 
 
-def password_downloads(text: str) -> Iterator[tuple[int, str]]:
+def matches(text: str) -> Iterator[tuple[int, str]]:
     lower = text.encode(errors="replace").lower().decode()
     for word in _WORD.finditer(lower):
         at = word.start()
-        start, end = max(0, at - REACH), at + REACH
+        start, end = max(0, at - _REACH), at + _REACH
         if word[0].isascii() and (lower[at - 1 : at].isalnum() or lower.endswith(("--", "_"), 0, at)):
             continue
         if (stated := _stated(text, lower, word)) and _FETCHES.search(lower, start, end) and _unlocks(lower, word):
@@ -76,8 +76,8 @@ def _stated(text: str, lower: str, word: re.Match[str]) -> str:
 def _unlocks(lower: str, word: re.Match[str]) -> bool:
     """Whether the password is that of a file, and not of an account that the text also mentions."""
     at = word.start()
-    above, _, before = lower[max(0, at - REACH) : at].rpartition("\n")
-    after, _, below = lower[at : at + REACH].partition("\n")
+    above, _, before = lower[max(0, at - _REACH) : at].rpartition("\n")
+    after, _, below = lower[at : at + _REACH].partition("\n")
     files, near = list(_FILE.finditer(before)), before[-60:] + after[:60]
     if files and _IN_BRACKETS_AFTER.fullmatch(before, files[-1].end()):
         return True
