@@ -38,7 +38,7 @@ class Document(Struct):
 def decode(content: bytes) -> str:
     """UTF-8 text with no byte-order mark and with `\\n` line ends."""
     try:
-        text = content.decode("utf-8-sig")
+        text = content.removeprefix(b"\xef\xbb\xbf").decode()
     except UnicodeDecodeError as error:
         cause = f"the encoding is not UTF-8 (byte 0x{error.object[error.start]:02x}); save the file as UTF-8"
         raise Unreadable(cause, content.count(b"\n", 0, error.start) + 1) from None
@@ -114,7 +114,7 @@ def _read_yaml(front: str, first_line: int, warnings: list[ParseWarning]) -> dic
     reader = Reader(first_line, lambda key, line: repeats.append(ParseWarning(f"`{key}` is given twice", line)))
     fields = reader.value(node)
     assert isinstance(fields, dict)
-    if (suspect := _SUSPECT_KEY.search(front)) and _has_misread_key(fields):
+    if ("{" in front or not front.isascii()) and (suspect := _SUSPECT_KEY.search(front)) and _has_misread_key(fields):
         # YAML accepts `{os:"darwin"}`, curly quotes and no-break spaces, but as odd keys that would lose a gate.
         raise Malformed("odd spacing or quotes around a key", first_line + front.count("\n", 0, suspect.end()))
     prose = {key.value: (key, item) for key, item in node.value if normal_key(key.value) in PROSE_KEYS}
