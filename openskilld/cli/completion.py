@@ -72,6 +72,11 @@ def _values(action: argparse.Action, command: str, given: list[str]) -> dict[str
         from openskilld.base.places import Places
 
         return dict.fromkeys(load_config(Places.of_user()).profiles, "")
+    if action.dest == "agent":
+        from openskilld.base.places import Places
+        from openskilld.features.builtins import load_plugins
+
+        return dict.fromkeys(load_plugins(Places.of_user()).registered("register_agents"), "")
     if action.dest == "source" and command == "list":
         return {name: "" for row in _ask("/v1/skills")["skills"] for name in source_names(row) if ":" not in name}
     if action.dest == "variable":

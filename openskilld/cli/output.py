@@ -29,9 +29,11 @@ def safe(text: str) -> str:
 
 
 def notify(*notices: str) -> None:
-    for notice in notices:
+    terminal = sys.stderr.fileno() if sys.stderr.isatty() else None
+    for notice in map(safe, notices):
         print(
-            "\n".join(wrapped(f"openskilld: {safe(notice)}", 2, sys.stderr.fileno() if sys.stderr.isatty() else None)),
+            *wrapped(f"openskilld: {short_paths(notice) if terminal else notice}", 2, terminal),
+            sep="\n",
             file=sys.stderr,
         )
 

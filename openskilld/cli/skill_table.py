@@ -43,9 +43,11 @@ def state_counts(skills: Sequence[SkillRow]) -> str:
 
 
 def state_lines(skills: Sequence[SkillRow], with_uses: bool) -> list[str]:
-    """Where all come from one place, that column gives its room to the details."""
+    """Where all come from one place, that column gives up its room. For an agent it says whose list has each."""
     sources = [safe(source_names(skill)[0 if skill["source"] == "bundled" else -1]) for skill in skills]
-    source_width = min(max(6, *map(width_of, sources)), columns() // 8) if len(set(sources)) > 1 else 0
+    if for_agent := "via" in skills[0]:
+        sources = [skill.get("via") or "-" for skill in skills]
+    source_width = min(max(6, *map(width_of, sources)), columns() // 8) if for_agent or len(set(sources)) > 1 else 0
     name_width = _name_width(skills, columns() * 3 // 8)
     state_width = max(len(skill["state"]) for skill in skills)
     room = columns() - name_width - state_width - 6 - (source_width and source_width + 2) - 18 * with_uses
@@ -55,7 +57,14 @@ def state_lines(skills: Sequence[SkillRow], with_uses: bool) -> list[str]:
         state = styled(state, STYLES.get(state)) + " " * (state_width - len(state))
         return f"{mark} {name}  {state}  {middle}{cell(last, room) if room > 7 else ''}".rstrip()
 
-    lines = [styled(line(" ", cell("NAME", name_width), "STATE", "SOURCE", "USES  LAST USED", "DETAILS"), BOLD)]
+    lines = [
+        styled(
+            line(
+                " ", cell("NAME", name_width), "STATE", "VIA" if for_agent else "SOURCE", "USES  LAST USED", "DETAILS"
+            ),
+            BOLD,
+        )
+    ]
     for skill, source in zip(skills, sources, strict=True):
         uses = f"{skill['uses']:>4}  {(skill['last_used'] or '-')[:10]}"
         about = short_paths(safe(details(skill).removeprefix(f"{skill['path']}: ")))

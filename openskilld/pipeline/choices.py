@@ -6,6 +6,7 @@ import shlex
 from msgspec.structs import replace
 
 from openskilld.base.globs import Globs
+from openskilld.base.names import name_key
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
 from openskilld.pipeline.merge import Merged
@@ -28,6 +29,14 @@ def command_line(command: str, words: list[str], *options: str) -> str:
     return shlex.join(["openskilld", *command.split(), *words, *options])
 
 
+def off_switches(config: Config, name: str, skill: Skill) -> list[str]:
+    """The keys that can turn a skill off. An invisible or look-alike letter does not get a name past one."""
+    alike = (
+        [] if name.isascii() else [key for key in config.skills if key.isascii() and name_key(key) == name_key(name)]
+    )
+    return [name, *filter(None, [skill.needs.skill_key]), *alike]
+
+
 class Choices:
     """`config` already has `project` laid over it. A request's `allow` only narrows the profile's."""
 
@@ -41,7 +50,7 @@ class Choices:
         self._by_default = project.profile if profile is config.profiles.get(project.profile) else ""
 
     def refusal(self, name: str, skill: Skill) -> Refusal | None:
-        for key in (name, skill.needs.skill_key):
+        for key in off_switches(self._config, name, skill):
             if (own := self._config.skills.get(key)) and not own.enabled:
                 if key in self._project.skills and self._project.skills[key].enabled is False:
                     return "turned off for this repository", f"run `{command_line('enable', [name], '--project')}`"

@@ -33,6 +33,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add("glob", metavar="GLOB", nargs="?", help="only these names, such as 'pdf*'")
     add("--state", choices=STATES, metavar="S", action="append", help=f"{', '.join(STATES)}; may be repeated")
     add("--source", metavar="S", action="append", help="one of the six sources, or an origin; may be repeated")
+    add("--agent", metavar="A", help="what this agent really gets, such as claude")
     add("--sort", choices=("name", "cost", "used"), help="the last two put most first")
     add("--cost", action="store_true", help="show the characters that each skill takes, most first")
     add("--no-pager", action="store_true", help="print it all, even where it does not fit the terminal")
@@ -41,7 +42,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    keys = {"budget": args.budget, "format": args.format}
+    keys = {"budget": args.budget, "format": args.format, "agent": args.agent}
     if not args.json:
         return report(args, "/v1/skills", lambda reply: _present(reply, args), **keys)
     if not (_is_filtered(args) or args.sort):
@@ -119,5 +120,5 @@ def _costs(reply: SkillList, skills: list[SkillRow], args: argparse.Namespace) -
 def _nothing(total: int, glob: str | None) -> str:
     if not total:
         return "No skills found. Get some with `openskilld add OWNER/REPO`, or write one with `openskilld new NAME`."
-    hint = f" For names that hold that, give '*{glob}*'." if glob and glob.replace("-", "").isalnum() else ""
+    hint = f" Try '*{glob}*'." if glob and glob.replace("-", "").isalnum() else ""
     return f"None of the {total:,} skills matches.{hint}"

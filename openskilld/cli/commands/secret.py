@@ -21,6 +21,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     unset = actions.add_parser("unset", help="remove one stored variable, or all of a skill's")
     unset.add_argument("name", metavar="NAME")
     unset.add_argument("variable", metavar="VAR", nargs="?")
+    actions.add_parser("move", help="move every `api_key` and `env` value out of the config")
     listing = actions.add_parser("list", help="show which are set, without their values")
     listing.add_argument("--json", action="store_true", help="print JSON")
 
@@ -29,8 +30,15 @@ def run(args: argparse.Namespace) -> int:
     from msgspec import to_builtins
 
     from openskilld.api.app import App
-    from openskilld.features.curate.secrets import list_secrets, set_secret, skill_for_secret, unset_secret
-    from openskilld.settings.secrets import MAX_BYTES, Secret
+    from openskilld.features.curate.secrets import (
+        list_secrets,
+        move_secrets,
+        set_secret,
+        skill_for_secret,
+        unset_secret,
+    )
+    from openskilld.settings.secret_values import MAX_BYTES
+    from openskilld.settings.secrets import Secret
 
     engine = App().engine
     if args.action == "set":
@@ -45,6 +53,8 @@ def run(args: argparse.Namespace) -> int:
         print_curated(set_secret(engine, caller, verdict, args.variable, secret))
     elif args.action == "unset":
         print_curated(unset_secret(engine.places, args.name, args.variable))
+    elif args.action == "move":
+        print_curated(move_secrets(engine.places))
     elif args.json:
         print(json.dumps({"secrets": to_builtins(list_secrets(engine.places))}, ensure_ascii=False))
     elif rows := list_secrets(engine.places):

@@ -15,6 +15,7 @@ from openskilld.features.curate.tidy import UNUSED_DAYS, Advice, TidyReport, tid
 _HEADINGS = {
     "copy": "Copies",
     "similar": "Near-duplicates, which compete for the same messages",
+    "confusable": "Described alike, but different inside (`describe` can tell them apart)",
     "unused": f"Unused for {UNUSED_DAYS} days",
     "unused_but_new": f"Unused, though added or changed in the last {UNUSED_DAYS} days",
     "costly": "Costliest descriptions",
@@ -30,7 +31,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     app = App()
     catalog = app.engine.catalog(read_request(Request, caller_keys(args)).caller)
-    report = tidy(catalog, [])
+    report = tidy(catalog, app.search)
     if args.json:
         print(json.dumps(to_builtins(report), ensure_ascii=False))
     elif sys.stdout.isatty():

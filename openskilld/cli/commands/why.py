@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import argparse
+import shlex
 import sys
 
 from openskilld.cli.output import BOLD, STYLES, print_fields, safe, short_paths, styled, wrapped
@@ -73,6 +74,7 @@ def _show(skill: Explanation, verbose: bool) -> None:
             ("Install", [_step(step) for step in install["steps"]]),
             ("Log", [line for step in install["steps"] for line in (*step["log"], step["log_file"] or "")]),
             ("Cannot run", [f"{each['recipe']}: {each['reason']}" for each in install["unusable"]]),
+            ("Held for", [f"line {each['line']}: {each['excerpt']}" for each in skill["held"]]),
             ("About", skill["description"]),
             ("In block", (in_block + " (pinned)" * bool(skill["pinned"] and skill["appears"])) * repeated),
             ("Cost", f"{skill['cost']:,} characters" * bool(skill["cost"])),
@@ -84,11 +86,9 @@ def _show(skill: Explanation, verbose: bool) -> None:
             ("Installed", [f"{each['recipe']} {each['version']}, at {each['at']}" for each in install["installed"]]),
             ("Private tools", skill["exec"]["path"]),
             ("Variables", ", ".join(skill["exec"]["variables"])),
-            (
-                "Shadows",
-                [*shadows, "To use one of these, run `openskilld prefer PATH`." * bool(shadows and not repeated)],
-            ),
+            ("Shadows", [*shadows, _other_way(skill) * (not repeated)]),
             ("Invalid", [other["reason"] for other in skill["invalid_namesakes"]]),
+            ("Audit", skill["summary"]),
             ("Warnings", skill["warnings"]),
             ("No built-in gate", ", ".join(f"requires.{key}" for key in skill["unchecked"])),
             ("PATH", ":".join(skill["path_searched"]) * (repeated or verbose)),
@@ -113,3 +113,8 @@ def _libraries(libraries: LibraryRow) -> list[str]:
         "optional": libraries["optional"],
     }
     return [*(f"{label}: {', '.join(names)}" for label, names in lists.items() if names), *libraries["notes"]]
+
+
+def _other_way(skill: Explanation) -> str:
+    paths = [shlex.quote(other["path"].removesuffix("/SKILL.md")) for other in skill["shadows"]]
+    return f"To use that instead, run `openskilld prefer {'PATH' if paths[1:] else paths[0]}`." if paths else ""

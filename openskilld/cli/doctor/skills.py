@@ -44,7 +44,7 @@ def check_skills(keys: Mapping[str, object]) -> Iterator[Check]:
         [s for s in reply["skills"] if s["state"] == state] for state in ("ready", "blocked", "invalid")
     )
     yield Check("skills", "ok", f"{counted(len(ready), 'skill')} ready")
-    if blocked:
+    if blocked := [skill for skill in blocked if not skill["held"]]:
         names = some_of([skill["name"] for skill in blocked], 5)
         yield Check("skills", "ok", f"{len(blocked):,} blocked by a gate: {names}; `openskilld why NAME` says which")
     for skill in invalid[:_SHOWN]:
@@ -56,19 +56,23 @@ def check_skills(keys: Mapping[str, object]) -> Iterator[Check]:
     yield from _unmatched_names(keys)
     yield from _openclaw()
     # Each notice carries its own next step.
-    yield from (Check("notices", "warning", notice) for notice in reply["notices"])
+    for notice, details in zip(reply["notices"], reply["notice_details"], strict=True):
+        yield Check("held" if details["topic"] == "held" else "notices", "warning", notice)
 
 
 def _unmatched_names(keys: Mapping[str, object]) -> Iterator[Check]:
     with contextlib.suppress(OpenskilldError):  # `check_config` reports a broken config
         catalog = App().engine.catalog(read_request(Request, keys).caller)
-        found = unmatched(catalog)
-        for each in found[:_SHOWN]:
-            meant = difflib.get_close_matches(each.word, catalog.winners, n=1, cutoff=0.75)
-            fix = f"if you meant {meant[0]}, correct it" if meant else "remove it, unless it is for another workspace"
-            yield Check("config", "warning", f"no skill here matches {each.word}, under `{each.key}`", fix)
-        if more := len(found[_SHOWN:]):
-            yield Check("config", "warning", f"{more:,} more names match no skill here")
+        others: list[str] = []
+        for each in unmatched(catalog):
+            if meant := len(others) < _SHOWN and difflib.get_close_matches(each.word, catalog.winners, 1, 0.75):
+                detail = f"no skill here matches {each.word}, under `{each.key}`"
+                yield Check("config", "warning", detail, f"if you meant {meant[0]}, correct it")
+            else:
+                others.append(f"{each.word} (`{each.key}`)")
+        if others:
+            detail = f"no skill here matches {some_of(others, _SHOWN)}"
+            yield Check("config", "warning", detail, "remove what is not meant for another workspace")
 
 
 def _openclaw() -> Iterator[Check]:

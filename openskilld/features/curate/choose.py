@@ -11,7 +11,7 @@ from openskilld.engine.catalog import Catalog
 from openskilld.features.curate.config_file import portable
 from openskilld.features.curate.scope import Curated, Scope
 from openskilld.features.curate.yaml_edit import Unset
-from openskilld.pipeline.choices import command_line, place_of
+from openskilld.pipeline.choices import command_line, off_switches, place_of
 from openskilld.pipeline.shorten import shorten
 from openskilld.pipeline.verdict import Verdict
 from openskilld.settings.config import ProjectConfig, SkillConfig
@@ -86,7 +86,7 @@ def _meant(word: str, catalog: Catalog, scope: Scope) -> list[str]:
 
 def _keys_to_change(scope: Scope, how: Switch, name: str, verdict: Verdict | None) -> list[str]:
     """Either of a skill's name and its `skillKey` can turn it off or pin it."""
-    keys = dict.fromkeys(filter(None, (name, verdict.skill.needs.skill_key if verdict else "")))
+    keys = dict.fromkeys(off_switches(scope.config, name, verdict.skill) if verdict else [name])
     default = how.field == "enabled"
     set_by = [key for key in keys if getattr(scope.entry(key), how.field) != default]
     if how.value == default:
@@ -105,7 +105,8 @@ def _caveat(command: str, verdict: Verdict, scope: Scope) -> str:
     """Why the skill is not now as the user will expect."""
     name = verdict.name
     if command in ("enable", "pin") and verdict.state != "ready":
-        return f"{name} is {verdict.state}: {verdict.reason}." + (f" Fix: {verdict.fix}." if verdict.fix else "")
+        fix = f"Fix: {verdict.fix}" if verdict.state == "disabled" else f"See `{command_line('why', [name])}`"
+        return f"{name} is {verdict.state}: {verdict.reason}. {fix}."
     if command == "pin" and not verdict.pinned and not verdict.root.trusted:
         return f"The {name} here is not pinned until you run `{verdict.root.trust_command()}`."
     if command == "pin" and verdict.skill.manual_only:

@@ -27,6 +27,7 @@ class CannotEdit(OpenskilldError):
     def __init__(self, path: str, cause: str, patch: Patch) -> None:
         message = f"Nothing was changed, because {path} {cause}. Merge the lines above into it, or into its source."
         super().__init__("cannot_edit", message, 409)
+        self.cause = cause
         self.lines = as_block(patch, defaults=True)
 
 

@@ -32,7 +32,8 @@ from openskilld.features.curate.secrets import VARIABLE
 from openskilld.pipeline.choices import command_line
 from openskilld.settings.config import VERSION, ProjectConfig, SkillConfig
 from openskilld.settings.readers import MAX_BUDGET
-from openskilld.settings.secrets import API_KEY, MAX_BYTES, Secret, secrets_record
+from openskilld.settings.secret_values import API_KEY, MAX_BYTES
+from openskilld.settings.secrets import Secret, secrets_record
 
 _REFERENCE = re.compile(r"(\$?)\$\{([A-Z_][A-Z0-9_]*)\}")
 
@@ -137,7 +138,7 @@ class _Planner(Struct):
             self.plan.left.append(f"{variable} for {name} {error.args[0]}. Run `{command}`.")
         else:
             self.plan.secrets[name, variable] = secret
-            self.plan.items.append(("key", f"{variable} for {name}"))
+            self.plan.items.append(("key", f"{'apiKey' if is_api_key else variable} for {name}"))
 
     def _resolved(self, value: str | SecretRef) -> Secret:
         """Raises `LookupError` with the rest of a sentence. OpenClaw's own resolvers are never run."""

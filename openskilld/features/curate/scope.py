@@ -75,7 +75,8 @@ def open_scope(engine: Engine, caller: Caller, *, project: bool) -> Iterator[Sco
 
 
 def _top(caller: Caller, home: str) -> str:
-    top = find_project(caller.workspace or home, home).top
+    project = find_project(caller.workspace or home, home)
+    top = project.main or project.top  # a worktree shares its main checkout's choices
     if within(os.path.realpath(home), top):
         raise OpenskilldError("no_project", f"{top} is not a project. Run this inside one repository.", 409)
     return top

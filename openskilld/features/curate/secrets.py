@@ -3,18 +3,23 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from openskilld.base.errors import OpenskilldError, bad_request, nearest
 from openskilld.base.names import normal_name
 from openskilld.base.places import Places
+from openskilld.base.text import some_of
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.engine import Engine
+from openskilld.features.curate.config_file import CannotEdit, change_config, config_content, config_lock
 from openskilld.features.curate.scope import Curated
+from openskilld.features.curate.yaml_edit import Patch, Unset
 from openskilld.pipeline.choices import command_line
 from openskilld.pipeline.verdict import Verdict
 from openskilld.settings.config import load_config
-from openskilld.settings.secrets import API_KEY, MAX_BYTES, Secret, secrets_record
+from openskilld.settings.secret_values import API_KEY, MAX_BYTES
+from openskilld.settings.secrets import Secret, secrets_record
 
 VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
@@ -95,3 +100,32 @@ def list_secrets(places: Places) -> list[SecretRow]:
     for name, own in load_config(places).skills.items():
         rows += [SecretRow(name, variable, "config") for variable in (*own.env, *[API_KEY] * bool(own.api_key))]
     return sorted(rows, key=lambda row: (row.name, row.variable))
+
+
+def move_secrets(places: Places) -> Curated:
+    """Takes every `api_key` and `env` value out of the user's config. Each is stored before it is removed."""
+    with config_lock(places):
+        written = load_config(replace(places, site_config_file=places.config_file)).skills
+        found = {name: {API_KEY: own.api_key, **own.env} for name, own in written.items()}
+        values = {(name, key): value for name, each in found.items() for key, value in each.items() if value.strip()}
+        if not values:
+            return Curated(f"Nothing changed: {places.config_file} holds no `api_key` or `env`.")
+        with secrets_record(places).edit() as record:
+            for (name, variable), value in values.items():
+                record.skills.setdefault(name, {}).setdefault(variable, Secret(value))
+        patch: Patch = {
+            name: {"env": dict.fromkeys(written[name].env, Unset("")), API_KEY: Unset("")} for name, _ in values
+        }
+        try:
+            change_config(places, {"skills": patch})
+        except CannotEdit as error:
+            raise OpenskilldError(
+                error.code, f"They are stored, but {places.config_file} {error.cause}. Delete them there.", 409
+            ) from None
+        text = config_content(places.config_file).decode()
+    moved = some_of([f"{variable} of {name}" for name, variable in values], 8)
+    left = [f"{variable} of {name}" for (name, variable), value in values.items() if len(value) > 5 and value in text]
+    notes = [f"The text of {some_of(left, 8)} is still in it, as in a comment or an anchor. Delete it there."] * bool(
+        left
+    )
+    return Curated(f"Moved {moved} out of the config, to {secrets_record(places).path}.", notes)

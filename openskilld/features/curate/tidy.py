@@ -1,16 +1,21 @@
 """Finds skills that the user could do without, each with the command that deals with it. It changes nothing."""
 
 import os
+import re
 import time
 from collections.abc import Iterator, Sequence
 from typing import Literal, get_args
 
 from msgspec import Struct
 
+from openskilld.base.errors import Unreadable
 from openskilld.base.records import timestamp
+from openskilld.base.stamps import read_regular
 from openskilld.discovery.root import SOURCES
 from openskilld.engine.catalog import Catalog
 from openskilld.features.curate.choose import SHORT_DESCRIPTION
+from openskilld.features.search.duplicates import Duplicates, near_duplicates
+from openskilld.features.search.find import Search
 from openskilld.features.usage.counts import Usage, usage
 from openskilld.features.usage.importance import importance
 from openskilld.features.usage.record import DAY
@@ -19,12 +24,14 @@ from openskilld.pipeline.choices import command_line
 from openskilld.pipeline.shorten import shorten
 from openskilld.pipeline.verdict import Verdict
 from openskilld.settings.readers import MAX_BUDGET
+from openskilld.skill.frontmatter import decode, read_document
 
 UNUSED_DAYS = 30
+_SAME_TEXT = 0.6  # the share of their words that two versions of one text have in common
 _COSTLIEST = 10
 _WORTH_SHORTENING = 100  # characters saved
 
-TidyKind = Literal["copy", "similar", "unused", "unused_but_new", "costly", "never"]
+TidyKind = Literal["copy", "similar", "confusable", "unused", "unused_but_new", "costly", "never"]
 
 
 class Advice(Struct, frozen=True):
@@ -42,14 +49,14 @@ class TidyReport(Struct, frozen=True):
     counted_days: int | None  # since the first use; None before it
 
 
-def tidy(catalog: Catalog, alike: Sequence[tuple[Verdict, Verdict]], now: float | None = None) -> TidyReport:
-    """`alike` holds pairs that compete for the same messages. No skill is advised on twice, so savings add up."""
-    now = time.time() if now is None else now
+def tidy(catalog: Catalog, search: Search) -> TidyReport:
+    """No skill is advised on twice, so savings add up."""
+    now = time.time()
     ordered, counts = importance(catalog).ordered, usage(catalog)
     block = build_block(ordered, catalog.format(), MAX_BUDGET, catalog.paths)[0]
     days = None if counts.since is None else max(0, int((now - counts.since) // DAY))
     found = [
-        *_duplicates(ordered, alike, counts),
+        *_duplicates(catalog, ordered, near_duplicates(search, catalog), counts),
         *(_unused(ordered, counts, now) if (days or 0) >= UNUSED_DAYS else ()),
     ]
     advice: dict[str, Advice] = {}
@@ -64,14 +71,14 @@ def tidy(catalog: Catalog, alike: Sequence[tuple[Verdict, Verdict]], now: float 
 _Found = Iterator[tuple[TidyKind, Verdict, str]]
 
 
-def _duplicates(ordered: Sequence[Verdict], alike: Sequence[tuple[Verdict, Verdict]], counts: Usage) -> _Found:
+def _duplicates(catalog: Catalog, ordered: Sequence[Verdict], alike: Sequence[Duplicates], counts: Usage) -> _Found:
     """Of each pair the pinned one stays, else the more used, the one from the higher source, or the shorter name."""
-    rivals: dict[str, list[Verdict]] = {}
-    for one, other in alike:
-        rivals.setdefault(one.name, []).append(other)
-        rivals.setdefault(other.name, []).append(one)
+    rivals: dict[str, list[str]] = {}
+    for one, other, _ in alike:
+        rivals.setdefault(one, []).append(other)
+        rivals.setdefault(other, []).append(one)
     kept: set[str] = set()
-    by_words: dict[str, Verdict] = {}
+    by_words: dict[str, str] = {}
     for verdict in sorted(
         ordered,
         key=lambda each: (
@@ -82,14 +89,31 @@ def _duplicates(ordered: Sequence[Verdict], alike: Sequence[tuple[Verdict, Verdi
         ),
     ):
         words = verdict.description.casefold()
-        twin = by_words.get(words) or next((each for each in rivals.get(verdict.name, ()) if each.name in kept), None)
+        twin = by_words.get(words) or next((each for each in rivals.get(verdict.name, ()) if each in kept), None)
         if twin is None or verdict.pinned:
             kept.add(verdict.name)
-            by_words.setdefault(words, verdict)
+            by_words.setdefault(words, verdict.name)
+        elif _are_different_skills(verdict, catalog.winners[twin]):
+            yield "confusable", verdict, f"described like {twin}"
         elif words in by_words:
-            yield "copy", verdict, f"described just as {twin.name} is"
+            yield "copy", verdict, f"described just as {twin} is"
         else:
-            yield "similar", verdict, f"much like {twin.name}"
+            yield "similar", verdict, f"much like {twin}"
+
+
+def _are_different_skills(one: Verdict, other: Verdict) -> bool:
+    """A template gives unrelated skills one description. Then their names share no word, and their texts few."""
+    if _words(one.name) & _words(other.name):
+        return False
+    try:
+        ours, theirs = (_words(read_document(decode(read_regular(v.file.real_path)[0])).body) for v in (one, other))
+    except (OSError, Unreadable):
+        return True
+    return len(ours & theirs) < len(ours | theirs) * _SAME_TEXT
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[^\W_]+", text.casefold()))
 
 
 def _unused(ordered: Sequence[Verdict], counts: Usage, now: float) -> _Found:

@@ -79,5 +79,13 @@ def test_doctor_reports_every_name_that_matches_nothing(user):
     user.configure('skills: {key: {}, deplyo-prod: {}}\nprofiles: {p: {allow: ["deploy*", "zz*"]}}')
     assert [(c["detail"], c["fix"]) for c in user.json("doctor")["checks"] if "matches" in c["detail"]] == [
         ("no skill here matches deplyo-prod, under `skills`", "if you meant deploy-prod, correct it"),
-        ("no skill here matches zz*, under `profiles.p.allow`", "remove it, unless it is for another workspace"),
+        ("no skill here matches zz* (`profiles.p.allow`)", "remove what is not meant for another workspace"),
     ]
+
+
+def test_a_look_alike_of_a_disabled_name_is_off_too(user, skills):
+    write_skill(user.workspace / "skills", "dep\u200bloy")
+    user.configure("skills: {deploy: {enabled: false}}")
+    assert list(states(skills).values()) == ["disabled"]
+    user.run("enable", "*")
+    assert list(states(skills).values()) == ["ready"]

@@ -42,7 +42,7 @@ def test_import_shows_then_takes_and_can_be_undone(user, undo, state, skills):
     assert "import openclaw" in user.run().stdout
     shown = user.run("import", "openclaw", code=1).stdout
     assert all(
-        part in shown for part in ("noisy", "KEY for key", "~/extra", "absent is not a folder", "openclaw-quiet")
+        part in shown for part in ("noisy", "apiKey for key", "~/extra", "absent is not a folder", "openclaw-quiet")
     )
     assert user.config_file.read_text() == before
 
@@ -58,7 +58,7 @@ def test_import_shows_then_takes_and_can_be_undone(user, undo, state, skills):
     assert variables(user, "keyed", "$KEY $REGION $PORT") == "hunter2 eu 80"
     user.skill("later", extra=gate(primaryEnv="LATER"))
     assert variables(user, "later", "$LATER") == "hunter3"
-    assert user.json("prompt", "--profile", "openclaw")["full"] == ["both", "keyed"]
+    assert sorted(user.json("prompt", "--profile", "openclaw")["full"]) == ["both", "keyed"]
     assert user.json("prompt", "--profile", "openclaw-quiet")["full"] == []
     assert "nothing new" in user.run("import", "openclaw").stdout
 

@@ -1,3 +1,5 @@
+import subprocess
+
 from scratch import write_skill
 
 
@@ -63,3 +65,13 @@ def test_a_default_profile_serves_requests_that_name_none(user, ask):
 def test_a_default_profile_that_does_not_exist_is_an_error(user):
     user.configure("profiles: {small: {}}\nprojects: {~/project: {profile: smal}}")
     assert "Did you mean 'small'" in user.run("prompt", code=1).stderr
+
+
+def test_a_worktree_shares_its_repositorys_choices(user, skills):
+    user.skill("a")
+    git = (
+        "git init -q . && git -c user.name=t -c user.email=t@t commit -qm t --allow-empty && git worktree add -q ../wt"
+    )
+    subprocess.run(git, shell=True, env=user.env, cwd=user.workspace, check=True)
+    user.run("disable", "a", "--project", cwd=user.home / "wt")
+    assert skills()["a"]["state"] == skills(workspace=user.home / "wt")["a"]["state"] == "disabled"

@@ -62,3 +62,14 @@ def test_a_value_in_the_wrong_place_is_refused_without_being_shown(user, words):
     user.skill("s", extra=NEEDS)
     assert "hunter2" not in user.run("secret", "set", "s", *words, code=2).stderr
     assert user.json("secret", "list") == {"secrets": []}
+
+
+def test_move_leaves_a_config_that_can_be_shared(user):
+    user.skill("s", extra=NEEDS)
+    user.configure(
+        "# mine\nskills:\n  s:\n    api_key: hunter2  # from the site\n    pin: true\n  t: {env: {A: hunter3}}\n"
+    )
+    user.run("secret", "move")
+    assert user.config_file.read_text() == "# mine\nskills:\n  s:\n    api_key: ''  # from the site\n    pin: true\n"
+    assert seen(user) == "hunter2"
+    assert user.run("secret", "list").stdout == "s\tapi_key\tstored\nt\tA\tstored\n"

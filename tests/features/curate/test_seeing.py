@@ -114,7 +114,7 @@ def test_completion_offers_what_suits_the_command(user):
 
     assert offered("enable ") == offered("pin on --project ") == ["off"]
     assert offered("disable o") == ["on"]
-    assert offered("secret ") == ["set", "unset", "list"]
+    assert offered("secret ") == ["set", "unset", "move", "list"]
     assert offered("secret set on ") == ["KEY"]
     assert offered("list --profile ") == ["small"]
 
@@ -130,3 +130,13 @@ def test_the_overview_gives_one_next_step_at_a_time(user):
     assert all(part in user.run().stdout for part in ("Gemini CLI connected", "`openskilld why broken`"))
     user.configure("budgte: 1")
     assert "Did you mean 'budget'" in user.run(code=1).stdout
+
+
+def test_list_for_an_agent_says_whose_list_holds_each_skill(user):
+    user.skill("ours")
+    for name in ("its-own", "off"):
+        write_skill(user.home / ".claude/skills", name)
+    write(user.home / ".claude/settings.json", '{"permissions": {"deny": ["Skill(off)"]}}')
+    user.run("connect", "claude")
+    rows = [line[2:].split()[:3] for line in on_screen(user, "list", "--agent", "claude", "--source", "personal")[1:4]]
+    assert rows == [["its-own", "ready", "agent"], ["off", "disabled", "-"], ["ours", "ready", "hook"]]

@@ -47,3 +47,19 @@ def test_the_commands_save_what_they_promise_and_tidy_itself_changes_nothing(use
     assert kinds(user) == {}
     user.run("describe", "wordy", "--clear")
     assert kinds(user) == {"wordy": "costly"}
+
+
+def test_of_two_near_duplicates_the_pinned_one_stays(user):
+    user.skill("a", "Review pull requests for bugs, style, security holes and missing tests before merging.")
+    user.skill("bb", "Reviews a pull request for bugs, style, security holes and missing tests, before it is merged.")
+    user.skill("c", "Plan a holiday by train.")
+    assert kinds(user) == {"bb": "similar"}
+    user.configure("skills: {bb: {pin: true}}")
+    assert kinds(user) == {"a": "similar"}
+
+
+def test_different_skills_with_a_templates_description_are_no_copies(user):
+    user.skill("rust", "What this skill does.", body="Borrow, and run cargo clippy.")
+    user.skill("haskell", "What this skill does.", body="Prefer total functions.")
+    user.skill("rustlang", "What this skill does.", body="Borrow, and run cargo clippy.")
+    assert kinds(user) == {"haskell": "confusable", "rustlang": "copy"}
