@@ -75,7 +75,8 @@ GROUPS = {
 COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 # After these, what connected agents list by themselves is brought in step, whether or not a daemon runs.
 _CHANGE_SKILLS = frozenset(
-    "enable disable pin unpin prefer tidy import approve add remove update rollback sync new".split()  # noqa: SIM905
+    """enable disable pin unpin prefer describe profile secret
+    import approve add remove update rollback sync new""".split()  # noqa: SIM905
 )
 _LONG_LIVED = ("serve", "mcp")
 

@@ -88,9 +88,9 @@ def _install(keys: dict[str, object], optional: list[str]) -> ExecSetup | None:
 def _environment(setup: ExecSetup) -> dict[str, str]:
     environment = dict(os.environ)
     if setup["variables"]:
-        from openskilld.settings.secrets import secret_values
+        from openskilld.settings.secret_values import secret_values
 
-        environment |= secret_values(setup["name"], setup["config_keys"], setup["variables"])
+        environment |= secret_values(setup["name"], setup["config_keys"], setup["variables"], setup["secrets_file"])
     for name, front in setup["front"].items():
         # Tools go last, so that a package cannot stand in for a program that the user already has.
         back = list(map(os.path.realpath, setup["tools"])) if name == "PATH" else []
