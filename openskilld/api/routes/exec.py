@@ -1,7 +1,7 @@
 """What `exec` adds to a command's environment for one skill. Asking counts as a use, and as a need for installs."""
 
 import shlex
-from typing import Annotated, TypedDict
+from typing import TYPE_CHECKING, Annotated, TypedDict
 
 from openskilld.api.app import App
 from openskilld.api.reply import Reply
@@ -15,6 +15,9 @@ from openskilld.features.libraries.status import library_statuses
 from openskilld.features.usage.counts import count_use
 from openskilld.pipeline.verdict import Verdict
 from openskilld.settings.secrets import secrets_record
+
+if TYPE_CHECKING:
+    from openskilld.features.install.step import Step
 
 
 class ExecRequest(Request, frozen=True, kw_only=True):
@@ -32,14 +35,16 @@ class ExecSetup(TypedDict):
     config_keys: list[str]
     secrets_file: str
     pending: bool  # something that it lacks may be installed unasked
-    notices: list[str]  # what it lacks besides, and the command that brings it
+    underway: bool  # the daemon has that in hand, and it has not failed
+    notices: list[str]  # what it lacks, and the command that brings it
 
 
 def answer(app: App, catalog: Catalog, request: ExecRequest) -> Reply[ExecSetup]:
     verdict = _runnable(catalog.find(request.name))
     statuses = library_statuses(catalog, verdict)
     lacks = verdict.lacks_binary or any(status.recipe and not status.prefix for status in statuses)
-    pending, notices = _installs(catalog, verdict) if lacks else (False, [])
+    steps, notices = _installs(catalog, verdict) if lacks else ([], [])
+    pending = any(step.allowed for step in steps)
     notices += [f"A script may lack a library: {fix}." for fix in unknown_fixes(verdict, statuses)]
     if not request.again:
         count_use(catalog, verdict.name)
@@ -52,6 +57,7 @@ def answer(app: App, catalog: Catalog, request: ExecRequest) -> Reply[ExecSetup]
         "config_keys": list(verdict.config_keys),
         "secrets_file": secrets_record(app.places).path,
         "pending": pending,
+        "underway": app.daemon_status is not None and any(step.state == "automatic" for step in steps),
         "notices": notices,
     }
     return Reply(setup)
@@ -66,18 +72,18 @@ def _runnable(verdict: Verdict) -> Verdict:
     return verdict
 
 
-def _installs(catalog: Catalog, verdict: Verdict) -> tuple[bool, list[str]]:
+def _installs(catalog: Catalog, verdict: Verdict) -> "tuple[list[Step], list[str]]":
     from openskilld.features.install.explain import install_command, next_move
     from openskilld.features.install.plan import need_of
 
     try:
         need = need_of(catalog, verdict)
     except OpenskilldError as error:
-        return False, [error.message]
+        return [], [error.message]
     steps = [step for step in need.steps if step.recipe.library or verdict.lacks_binary]
     notices = [] if steps else [f"{recipe} cannot be installed: {cause}." for recipe, cause in need.unusable.items()]
     for step in steps:
         move = f"run `{install_command([verdict.name])}`" if step.allowed else next_move(step)
         cause = f", because {step.reason}" if step.reason else ""
         notices.append(f"{step.recipe} is not installed{cause}. To install it, {move}.")
-    return any(step.allowed for step in steps), notices
+    return steps, notices

@@ -24,7 +24,7 @@ def environment_recipe(needs: LibraryNeeds, whole: bool = False) -> Recipe:
     declared = _requirements([each for each in needs.needed if _on_its_word(each, needs)])
     doubtful = [each.name for each in extra if _on_its_word(each, needs)]
     # An environment dies with the Python that it was made from, so a new Python makes a new one.
-    base = sys.version_info[:2] if needs.language == "python" else ()
+    base = (sys.base_prefix, sys.version_info[:2]) if needs.language == "python" else ()
     return Recipe(
         needs.installer,
         packages,

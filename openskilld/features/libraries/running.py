@@ -93,8 +93,8 @@ def _how_to_run(catalog: Catalog, verdict: Verdict, private: list[LibraryStatus]
 def _exec_form(catalog: Catalog, verdict: Verdict, status: LibraryStatus, options: str = "") -> str:
     needs, program = status.needs, "python3" if status.needs.language == "python" else "node"
     path = catalog.paths.mapped(os.path.join(os.path.dirname(verdict.file.path), needs.example))
-    script = shlex.quote(printable(path)) if needs.example else "SCRIPT"
-    return f"`{verdict.exec_command} {options}-- {program} {script}`"
+    command = f"{program} {shlex.quote(printable(path))}" if needs.example else "COMMAND"
+    return f"`{verdict.exec_command} {options}-- {command}`"
 
 
 def _waits(catalog: Catalog, verdict: Verdict, private: list[LibraryStatus]) -> list[str]:

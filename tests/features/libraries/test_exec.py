@@ -43,3 +43,15 @@ def test_a_missing_tool_is_installed_first(scripts):
     scripts.skill({}, extra=gate(requires={"bins": ["greet"]}, install=[{"pip": "greet"}]))
     assert scripts.run("greet").stdout == "hello from greet\n"
     assert len(list(scripts.data.glob("tools/*"))) == 1
+
+
+def test_in_a_sandbox_that_cannot_write_it_waits_for_the_daemon(scripts, user):
+    scripts.registry.wheel("requests")
+    scripts.skill({"a.py": "import requests"})
+    user.serve()
+    sandbox = ["unshare", "--map-root-user", "--mount", "sh", "-ec", 'mount --bind -o ro "$HOME" "$HOME"; "$@"', "sh"]
+    if subprocess.run([*sandbox, "true"], env=user.env, capture_output=True).returncode:
+        pytest.skip("mount namespaces are not available")
+    command = [*sandbox, COMMAND, "exec", "work", "--", "python3", "-c", "import requests; requests.main()"]
+    done = subprocess.run(command, env=user.env, cwd="/", capture_output=True, text=True)
+    assert done.stdout == "hello from requests\n" and "Waiting for the daemon" in done.stderr
