@@ -13,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from openskilld.api.routes.exec import ExecSetup
 
+_LONGEST_WAIT = 600  # seconds, an install's own limit
+
 
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [OPTIONS] NAME -- CMD...\n       %(prog)s [OPTIONS] NAME -c 'COMMAND'"
@@ -31,7 +33,9 @@ def _options(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     command, keys = _command(args), caller_keys(args) | {"name": args.name}
     setup: ExecSetup = Session().ask("/v1/exec", keys)
-    if setup["pending"] or args.optional:
+    if setup["underway"] and not args.optional and not _is_writable(os.path.dirname(setup["secrets_file"])):
+        setup = _wait_for_daemon(keys, setup)
+    elif setup["pending"] or args.optional:
         setup = _install(keys, args.optional or []) or setup
     notify(*setup["notices"])
     environment = _environment(setup)
@@ -83,6 +87,22 @@ def _install(keys: dict[str, object], optional: list[str]) -> ExecSetup | None:
         notify(error.message)
         return None
     return answer(app, "/v1/exec", keys | {"again": True}).data  # type: ignore[return-value]
+
+
+def _is_writable(folder: str) -> bool:
+    return os.access(folder, os.W_OK) if os.path.exists(folder) else _is_writable(os.path.dirname(folder))
+
+
+def _wait_for_daemon(keys: dict[str, object], setup: ExecSetup) -> ExecSetup:
+    """An agent's sandbox may reach the socket and yet not let us write where installs go."""
+    import time
+
+    notify(f"Waiting for the daemon to install what {setup['name']} lacks")
+    session, deadline = Session(), time.monotonic() + _LONGEST_WAIT
+    while setup["underway"] and time.monotonic() < deadline:
+        time.sleep(0.2)
+        setup = session.ask("/v1/exec", keys | {"again": True})
+    return setup
 
 
 def _environment(setup: ExecSetup) -> dict[str, str]:
