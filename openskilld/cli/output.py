@@ -120,18 +120,39 @@ def print_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
 
 
 def table_lines(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    """The last column takes what room is left. rich.table would take seconds over a few thousand rows."""
-    table = [[heading.upper() for heading in headings], *[list(map(safe, row)) for row in rows]]
-    widths = [min(40, max(width_of(row[column]) for row in table)) for column in range(len(headings) - 1)]
-    lines = []
-    for index, (*cells, last) in enumerate(table):
-        line, room = "", columns()
-        for text, width in zip(cells, widths, strict=True):
-            gap = max(2, width + 2 - width_of(text))
-            line += styled(text, STYLES.get(text) if index else BOLD) + " " * gap
-            room -= width_of(text) + gap
-        lines.append(line + styled(cell(last, max(8, room)).rstrip(), None if index else BOLD))
+    """One line a row. rich.table would take seconds over a few thousand rows."""
+    table = [[heading.upper() for heading in headings], *[[short_paths(safe(text)) for text in row] for row in rows]]
+    widths = _fitted([sorted(map(width_of, column)) for column in zip(*table, strict=True)], columns())
+    last, lines = max(widths), []
+    for index, row in enumerate(table):
+        cells = [(row[at], (cell if at == last else middle_cut)(row[at], width)) for at, width in widths.items()]
+        padded = (
+            styled(cut.rstrip(), STYLES.get(text) if index else BOLD) + cut[len(cut.rstrip()) :] for text, cut in cells
+        )
+        lines.append("  ".join(padded).rstrip())
     return lines
+
+
+def _fitted(sizes: list[list[int]], room: int) -> dict[int, int]:
+    """The width of each column that is shown. The widest give way, and a middle one that would be useless goes."""
+    shown, last = list(range(len(sizes))), len(sizes) - 1
+    while True:
+        widths = {at: sizes[at][-1] for at in shown}
+        widths[last] = min(widths[last], room // 4)
+        if sum(widths.values()) + 2 * (len(widths) - 1) > room:  # a few long cells do not get to squeeze the rest
+            widths |= {at: min(widths[at], max(12, sizes[at][len(sizes[at]) * 9 // 10])) for at in shown[1:-1]}
+        for _ in range(sum(widths.values()) + 2 * (len(widths) - 1) - room):
+            widths[max(widths, key=widths.__getitem__)] -= 1
+        useless = [at for at in shown[1:-1] if sizes[at][len(sizes[at]) // 2] > widths[at] * 1.5]
+        if not useless:
+            return widths | {last: room - sum(widths[at] + 2 for at in shown[:-1])}
+        shown.remove(useless[-1])
+
+
+def middle_cut(text: str, width: int) -> str:
+    """As `cell`, for names and paths, which tend to share their beginning."""
+    tail = text[len(text) - width // 2 :] if text.isascii() and len(text) > width else ""
+    return cell(text, width - len(tail)) + tail
 
 
 def page(lines: Sequence[str], *, pager: bool = True) -> None:

@@ -23,7 +23,7 @@ def show_overview() -> int:
     places, session = Places.of_user(), Session()
     print(styled(f"openskilld {__version__}", BOLD), end="\n\n")
     try:
-        reply: SkillList = session.ask("/v1/skills", own_environment() | {"workspace": os.getcwd()})
+        reply: SkillList = session.ask("/v1/skills", own_environment() | {"workspace": _here()})
         connected = [name for name, folders in connections_record(places).read().items() if folders]
     except OpenskilldError as error:
         print_fields([("Problem", error.message), ("Next", "Run `openskilld doctor`.")])
@@ -87,3 +87,10 @@ def _in_openclaw(places: Places) -> str:
         return not_yet_taken(App().engine.catalog(Caller()), openclaw)
     except OpenskilldError:
         return ""  # `doctor` reports it
+
+
+def _here() -> str | None:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return None

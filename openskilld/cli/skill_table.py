@@ -5,7 +5,20 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from openskilld.cli.output import BOLD, CYAN, DIM, STYLES, YELLOW, cell, columns, safe, short_paths, styled, width_of
+from openskilld.cli.output import (
+    BOLD,
+    CYAN,
+    DIM,
+    STYLES,
+    YELLOW,
+    cell,
+    columns,
+    middle_cut,
+    safe,
+    short_paths,
+    styled,
+    width_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -68,7 +81,9 @@ def state_lines(skills: Sequence[SkillRow], with_uses: bool) -> list[str]:
     for skill, source in zip(skills, sources, strict=True):
         uses = f"{skill['uses']:>4}  {(skill['last_used'] or '-')[:10]}"
         about = short_paths(safe(details(skill).removeprefix(f"{skill['path']}: ")))
-        lines.append(line(_mark(skill), _name(skill, name_width), skill["state"], source, uses, about))
+        lines.append(
+            line(_mark(skill), middle_cut(safe(skill["name"]), name_width), skill["state"], source, uses, about)
+        )
     return lines
 
 
@@ -81,7 +96,7 @@ def cost_lines(skills: Sequence[SkillRow], budget: int) -> list[str]:
         whole, part = divmod(skill["cost"] * room * 8 // most, 8)
         bar = styled(("█" * whole + _EIGHTHS[part]).rstrip(), CYAN)
         figures = f"{skill['cost']:>6,}  {skill['cost'] / (budget or 1):>6.1%}"
-        lines.append(f"{_mark(skill)} {_name(skill, name_width)} {figures}  {bar}")
+        lines.append(f"{_mark(skill)} {middle_cut(safe(skill['name']), name_width)} {figures}  {bar}")
     return lines
 
 
@@ -104,12 +119,3 @@ def _mark(skill: SkillRow) -> str:
 
 def _name_width(skills: Sequence[SkillRow], most: int) -> int:
     return max(4, min(most, max(width_of(safe(skill["name"])) for skill in skills)))
-
-
-def _name(skill: SkillRow, width: int) -> str:
-    """Long names tend to share their beginning, so the cut is in the middle."""
-    name = safe(skill["name"])
-    if width_of(name) <= width:
-        return cell(name, width)
-    tail = name[-(width // 2) :] if name.isascii() else ""
-    return cell(name, width - len(tail)) + tail

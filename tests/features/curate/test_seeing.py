@@ -140,3 +140,12 @@ def test_list_for_an_agent_says_whose_list_holds_each_skill(user):
     user.run("connect", "claude")
     rows = [line[2:].split()[:3] for line in on_screen(user, "list", "--agent", "claude", "--source", "personal")[1:4]]
     assert rows == [["its-own", "ready", "agent"], ["off", "disabled", "-"], ["ours", "ready", "hook"]]
+
+
+@pytest.mark.parametrize("command", [("commands",), ("search", "trains")])
+def test_other_tables_fit_too(user, command):
+    user.skill("trains", "Plan trips by train. " * 9, extra=f"argument-hint: {'from-a-station ' * 9}")
+    user.skill("long-" * 12, "Trains.")
+    screen = on_screen(user, *command)
+    assert max(map(cell_len, screen)) <= 80
+    assert any("trains" in line and "Plan trips" in line for line in screen)
