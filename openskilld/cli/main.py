@@ -102,6 +102,8 @@ def main(argv: list[str] | None = None) -> int:
     # Skills are UTF-8 whatever the locale says.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    if command == "help" and rest:
+        command, rest = rest[0], ["--help"]
     if command and command not in COMMANDS:
         return _without_command(command)
     if command not in _LONG_LIVED:
