@@ -165,7 +165,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.makedirs(scratch := args.keep or scratch, exist_ok=True)
         library = Library([*args.also, args.skills], os.path.abspath(scratch), args.model)
-        quiet = {name: lines(MESSAGES / name) for name in ("everyday.txt", "small-requests.txt")}
+        quiet = {name: lines(MESSAGES / name) for name in sorted(path.name for path in MESSAGES.glob("*.txt"))}
         everyday = [message for messages in quiet.values() for message in messages]
         began = time.perf_counter()
         index_everything(library.app.search, library.catalog, lambda *progress: None)
@@ -184,7 +184,7 @@ def main():
                 for size in (10, 100):
                     report_small(library, cases, everyday, size)
         noisy = {message: names for message in everyday if (names := library.suggest(message))}
-        for name, messages in {**quiet, "both": everyday}.items():
+        for name, messages in {**quiet, "all": everyday}.items():
             print(f"{name} ({len(messages)}): silent {percent(message not in noisy for message in messages)}")
         if args.misses:
             print(*(f"  {message!r}: {names}" for message, names in noisy.items()), sep="\n")

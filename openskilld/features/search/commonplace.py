@@ -1,5 +1,12 @@
 """Messages that need no skill. A skill is suggested only if the message is more like it than like these."""
 
+# The parts of a program that a small edit names.
+CODE_WORDS = """
+    argument block bracket branch button class column comment constant docstring field flag footer function header
+    helper import inline label line list loop method modal null parameter regex rename return sidebar string struct
+    enum tooltip type typo undefined variable
+    """
+
 COMMONPLACE = """
 hello, how is it going?
 thank you very much, great job
@@ -57,4 +64,19 @@ make this property optional
 delete the unused code
 store this value as an integer
 add an entry to this list
+raise the limit from 10 to 100
+make the delay shorter, about two seconds
+where is this setting defined?
+write the error to the log too
+add another option to the enum
+add an attribute to the data model
+strip the extra character from the end of the text
+use camel case for the identifiers
+do nothing when the value is missing
+run it and see whether it passes
+all the checks pass now
+I will try it myself and get back to you
+get rid of the old script
+call it something different
+write me a funny poem
 """.strip().split("\n")

@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import re
 
 from openskilld.features.search.models import ModelFiles
 
@@ -18,6 +19,8 @@ from tokenizers import Tokenizer, Truncation
 Vector = NDArray[np.float32]
 
 _MOST_TOKENS = 96  # time and memory grow with them, and quality hardly does
+_ONE_LANGUAGE = 60_000  # tokens; a vocabulary for many languages is several times as large
+_WORD = re.compile(r"(?<![\w./-])[^\W\d_]+(?![\w/-])")  # and no part of a path or an identifier
 
 
 class Encoder:
@@ -31,6 +34,17 @@ class Encoder:
         _give_back_memory()
         self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
         _give_back_memory()
+
+    def reads(self, text: str) -> bool:
+        """
+        Whether the text is in a language that the model knows. An English model finds any two Spanish texts alike.
+        Its vocabulary holds most English words whole, and few of any other language.
+        """
+        if self._tokenizer.get_vocab_size() > _ONE_LANGUAGE:
+            return True
+        words = _WORD.findall(text.lower())
+        # Long words say more, but one long name must not outweigh a sentence.
+        return sum(min(len(word), 7) * (-1 if self._tokenizer.token_to_id(word) is None else 1) for word in words) >= 0
 
     def __call__(self, text: str) -> Vector:
         clean = text.encode(errors="replace").decode()

@@ -85,11 +85,13 @@ class Search:
         wording = Wording(text, corpus)
         # The model is not loaded beside a large build of the word index, since both take much memory.
         near = None if corpus.skimmed else self.meaning.near(catalog, text, seconds)
+        limit = question.limit
         if method == "rank":
-            limit = question.limit
             ours = blend.rank(wording, near, question.skills, limit) if near else wording.ranked(limit)[:limit]
         else:
-            ours = blend.suggest(wording, near, question.skills) if near else wording.suggested(question.limit)
+            ours = (
+                blend.suggest(wording, near, question.skills) if near and near.understood else wording.suggested(limit)
+            )
         return blend.together(ours, self.rankers.ask(method, catalog, question))
 
     def _remember(self, caller: Caller) -> None:

@@ -13,12 +13,13 @@ _SHORTEST_WHEN, _SHORTEST_OPENING = 150, 40
 
 
 def gist(entry: IndexEntry, body: str) -> tuple[str, str]:
-    """The second is the body's opening where it has no such section, and empty where it says next to nothing."""
+    """The second is the body's opening where it has no such section, or else the description without the name."""
     name, body = re.sub(r"[-_:]", " ", entry.name), without_disclaimers(body[:_LOOKED_AT])
-    head = f"{name}: {without_disclaimers(entry.description)}"[:_LONGEST]
+    description = without_disclaimers(entry.description)[:_LONGEST]
+    head = f"{name}: {description}"
     if (section := _WHEN.search(body)) and len(when := _prose(section[1])) > _SHORTEST_WHEN:
         return head, f"{name}: {when}"
-    return head, opening if len(opening := _prose(body)) > _SHORTEST_OPENING else ""
+    return head, opening if len(opening := _prose(body)) > _SHORTEST_OPENING else description
 
 
 def _prose(markdown: str) -> str:

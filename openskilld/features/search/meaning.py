@@ -40,11 +40,13 @@ class _Group(Struct, eq=False):
 class Nearness(Struct, frozen=True):
     best: list[str]  # may name a skill that the workspace has displaced
     commonplace: float
+    understood: bool
     parts: list[tuple[dict[str, int], Sequence[float]]]
 
     def of(self, name: str) -> float | None:
         """The cosine; None while the skill has no vector."""
-        cosine = next(cosines[rows[name]] for rows, cosines in reversed(self.parts) if name in rows)
+        rows, cosines = self.parts[-1] if name in self.parts[-1][0] else self.parts[0]
+        cosine = cosines[rows[name]]
         return None if math.isnan(cosine) else round(cosine, 4)  # the last digits depend on where a row lies
 
 
@@ -59,6 +61,7 @@ class Meaning:
         self._worker: WorkerConnection | None = None
         self._failure: tuple[ModelFiles, float, ModelProblem] | None = None
         self._stopped = False
+        self.awaited = False  # whether the user waits for every vector
 
     @property
     def loaded(self) -> bool:
@@ -88,7 +91,7 @@ class Meaning:
             pairs = list(zip(groups, answer.groups, strict=True))
             best = [group.skills[row].name for group, scores in pairs for row in scores.best]
             parts = [(group.rows, memoryview(scores.cosines).cast("f")) for group, scores in pairs]
-            return Nearness(best, answer.commonplace, parts)  # type: ignore[arg-type]
+            return Nearness(best, answer.commonplace, answer.understood, parts)  # type: ignore[arg-type]
 
         return self._with_worker(catalog, seconds, compare)
 
@@ -166,7 +169,8 @@ class Meaning:
         if lacking := worker.ask(Register(group.number, group.keys), list[int], deadline):
             rank = {verdict: at for at, verdict in enumerate(order)} if len(lacking) > 1 else {}
             lacking.sort(key=lambda row: rank.get(group.skills[row], len(rank)))
-            worker.ask(Embed(b"".join([_line(group.keys[row], group.skills[row]) for row in lacking])), int, deadline)
+            lines = b"".join([_line(group.keys[row], group.skills[row]) for row in lacking])
+            worker.ask(Embed(lines, self.awaited), int, deadline)
         worker.groups.pop(group.number, None)
         worker.groups[group.number] = None
 

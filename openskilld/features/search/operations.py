@@ -27,6 +27,7 @@ def index_everything(search: Search, catalog: Catalog, report: Report) -> Search
             report(step := f"Fetching {model.name}", 0, None)
             fetch(model)
             report(step, 1, 1)
+        search.meaning.awaited = True
         while waiting := search.meaning.embed(catalog, 4 * PATIENT_SECONDS):
             report("Embedding", max(0, total - waiting), total)
             time.sleep(0.1)

@@ -19,6 +19,7 @@ class Embed(Struct, tag=True):
     """A few are embedded before the answer, and more in the background, in the order given."""
 
     entries: bytes  # `IndexEntry`s as lines of JSON, which can carry any path
+    awaited: bool  # the user waits for all of them, so they do not give way to other programs
 
 
 class Compare(Struct, tag=True):
@@ -51,6 +52,7 @@ class GroupScores(Struct):
 class Comparison(Struct):
     groups: list[GroupScores]
     commonplace: float  # how like the message is to those that need no skill
+    understood: bool  # whether it is in a language that the model knows
 
 
 def framed(message: object) -> bytes:

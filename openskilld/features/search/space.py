@@ -56,10 +56,10 @@ class Space:
             self._cache.keep(new)
         return [at for at in self._lacking(rows) if keys[at] not in self.pending]
 
-    def embed(self, lines: bytes) -> None:
+    def embed(self, lines: bytes, *, awaited: bool) -> None:
         entries = lines.splitlines()  # parsed one batch at a time, since all of them would take several times the room
         self.pending.update(json.loads(line)[0] for line in entries)
-        thread = threading.Thread(target=self._embed_all, args=[entries], daemon=True)
+        thread = threading.Thread(target=self._embed_all, args=[entries, awaited], daemon=True)
         thread.start()
         thread.join(_FEW_SECONDS if len(entries) <= _FEW else 0)
 
@@ -72,7 +72,7 @@ class Space:
             best = np.argpartition(-own, min(limit, len(own) - 1))[:limit]
             scores.append(GroupScores(own.tobytes(), best.tolist()))
         nearest = np.sort(self._stretched(self._commonplace @ message))[-_NEAREST_COMMONPLACE:]
-        return Comparison(scores, float(nearest.mean()))
+        return Comparison(scores, float(nearest.mean()), self._encode.reads(text))
 
     def alike(self, group: int, least: float) -> list[tuple[int, int, float]]:
         vectors, pairs = np.array([self._vector(row) for row in self._groups[group]]), []
@@ -120,8 +120,9 @@ class Space:
             self._cache.write({key: vectors.tobytes()})
         return vectors.astype(np.float32).reshape(len(COMMONPLACE), -1)
 
-    def _embed_all(self, lines: list[bytes]) -> None:
-        if (many := len(lines) > _FEW) and sys.platform == "linux":  # elsewhere a thread has no priority of its own
+    def _embed_all(self, lines: list[bytes], awaited: bool) -> None:
+        many = len(lines) > _FEW
+        if many and not awaited and sys.platform == "linux":  # elsewhere a thread has no priority of its own
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _NICENESS)
         for start in range(0, len(lines), _BATCH):
             entries = [IndexEntry(*json.loads(line)) for line in lines[start : start + _BATCH]]
@@ -137,9 +138,7 @@ class Space:
                 self.pending.difference_update(entry.key for entry in entries)
 
     def _make(self, key: str, head: str, use: str) -> bytes:
-        vector = self._encode(head)
-        if use:
-            vector = unit((1 - _BODY_SHARE) * vector + _BODY_SHARE * self._encode(use))
+        vector = unit((1 - _BODY_SHARE) * self._encode(head) + _BODY_SHARE * self._encode(use))
         # Rounded as it is stored, so that a score is the same before and after a restart.
         self._vector(self._rows[key])[:] = stored = vector.astype(np.float16)
         return stored.tobytes()

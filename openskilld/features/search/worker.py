@@ -54,7 +54,7 @@ def _answer(space: Space, order: Order) -> object:
         case Alike():
             return space.alike(order.group, order.least)
         case Embed():
-            space.embed(order.entries)
+            space.embed(order.entries, awaited=order.awaited)
     return len(space.pending)
 
 

@@ -105,6 +105,12 @@ def test_everyday_words_find_the_skill_and_small_talk_finds_none(user, model, fo
     assert not (user.home / ".cache/Microsoft").exists()  # where onnxruntime's telemetry would keep its identity
 
 
+def test_an_english_model_does_not_take_a_language_for_a_subject(user, model, found):
+    user.skill("leiloeiro", "Avaliação de imóveis em leilão, com análise de riscos e do edital.")
+    assert found("preciso de uma receita de bolo para o aniversário da minha filha", suggest=True) == []
+    assert found("avaliação de imóveis em leilão", suggest=True) == ["leiloeiro"]
+
+
 def test_an_edit_costs_one_vector_and_is_in_the_next_answer(user, model, found, cache):
     found(SUNNY)
     before = stored(cache)
