@@ -66,9 +66,7 @@ def measure(stage: Stage) -> tuple[dict[str, float], set[str]]:
         (memory := _PeakMemory(daemon.pid)).start()
         socket.get("/v1/prompt")
         figures["start to first answer"] = (time.perf_counter() - began) * 1000
-        figures["another workspace, worst during index build"] = _worst_beside(
-            stage, lambda: socket.get("/v1/search", query="first")
-        )
+        figures["another workspace, worst during index build"] = _worst_beside(stage, lambda: _await_index(socket))
         figures["start to first search"] = (time.perf_counter() - began) * 1000
         rows = json.loads(socket.get("/v1/skills"))["skills"]
         listed = [row for row in rows if row["appears"]]
@@ -81,6 +79,11 @@ def measure(stage: Stage) -> tuple[dict[str, float], set[str]]:
         lambda: stage.run(*COMMAND, "hook", "claude", input=message), least=3
     )
     return figures, {row["name"] for row in rows if row["state"] == "ready"}
+
+
+def _await_index(socket: Socket) -> None:
+    while any(each["topic"] == "search" for each in json.loads(socket.get("/v1/search", query="a1"))["notice_details"]):
+        time.sleep(0.2)
 
 
 def _messages(listed: list[dict], words: int = 12) -> Iterator[str]:
