@@ -158,7 +158,10 @@ def middle_cut(text: str, width: int) -> str:
 def page(lines: Sequence[str], *, pager: bool = True) -> None:
     """Prints to the terminal, through $PAGER where the lines would not fit on it."""
     text = "".join(f"{line}\n" for line in lines)
-    command = os.environ.get("PAGER", "" if os.environ.get("TERM", "dumb") == "dumb" else "less")
+    has_less = os.environ.get("TERM", "dumb") != "dumb" and any(
+        os.path.exists(f"{at}/less") for at in os.get_exec_path()
+    )
+    command = os.environ.get("PAGER", "less" * has_less)
     if pager and command.strip() and len(lines) >= (os.get_terminal_size().lines or 24):
         import signal
         import subprocess
@@ -168,9 +171,7 @@ def page(lines: Sequence[str], *, pager: bool = True) -> None:
         earlier = signal.signal(signal.SIGINT, lambda *_: None)
         environment = {"LESS": "FRX", "LESSCHARSET": "utf-8", **os.environ}
         environment["LESS"] += " -R"
-        done = subprocess.run(
-            f"exec 2>/dev/null; {command}", shell=True, input=text.encode(errors="replace"), env=environment
-        )
+        done = subprocess.run(command, shell=True, input=text.encode(errors="replace"), env=environment)
         signal.signal(signal.SIGINT, earlier)
         if done.returncode not in (126, 127):
             return

@@ -200,6 +200,12 @@ def describe(scope: Scope, word: str, text: str | None) -> Curated:
     catalog = scope.catalog()
     verdict = catalog.find(word)
     name, keys = verdict.name, verdict.config_keys
+    if text is None and (verdict.held or not verdict.root.trusted):
+        # In the config its words would pass for the user's, and describe any other skill of that name too.
+        message = (
+            f"{name} is {'held' if verdict.held else 'untrusted'}, so its words stay out of your config. Give your own."
+        )
+        raise OpenskilldError("not_trusted", message, 403)
     key = next((key for key in reversed(keys) if scope.entry(key).description), name)
     earlier = scope.entry(key).description
     new = shorten(verdict.description, SHORT_DESCRIPTION) if text is None else one_line(text)

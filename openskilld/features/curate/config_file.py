@@ -15,7 +15,7 @@ from openskilld.features.usage.record import VERSION
 from openskilld.settings.config import absolute_folder
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.model import Value
-from openskilld.skill.strict_yaml import Reader, compose, plain_spacing
+from openskilld.skill.strict_yaml import Malformed, Reader, compose, plain_spacing
 
 _BOM = b"\xef\xbb\xbf"
 _TRIES = 5
@@ -67,9 +67,11 @@ def _changed(content: bytes, patch: Patch, places: Places) -> bytes:
         if compose(new) is None:  # a file with no keys looks like one that is half saved
             new += f"version: {VERSION}\n"
         faithful = _is_faithful(before, _load(new), patch)
-    except (Unreadable, yaml.YAMLError) as error:
-        cause = error.cause if isinstance(error, Unreadable) else "its layout is unusual"
-        raise CannotEdit(places.config_file, f"would not load afterwards ({cause})", patch) from None
+    except (Malformed, yaml.YAMLError):
+        raise CannotEdit(places.config_file, "is laid out in a way that cannot be edited", patch) from None
+    except Unreadable as error:
+        message = f"Nothing was changed, because {places.config_file} would not load: {error.cause}."
+        raise OpenskilldError("bad_config", f"{message} For so many skills, put a glob in a profile.", 409) from None
     if not faithful:
         raise CannotEdit(places.config_file, "shares these keys with others, which would change too", patch)
     new = new.replace("\n", "\r\n") if b"\r\n" in content else new

@@ -4,7 +4,7 @@ import os
 import re
 import time
 from collections.abc import Iterator, Sequence
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
@@ -60,19 +60,25 @@ def tidy(catalog: Catalog, search: Search) -> TidyReport:
         *(_unused(ordered, counts, now) if (days or 0) >= UNUSED_DAYS else ()),
     ]
     advice: dict[str, Advice] = {}
-    for kind, verdict, reason in (*found, *_never(catalog)):
-        command = command_line("disable", [verdict.name], *["--project"] * bool(verdict.root.project))
+    for kind, verdict, reason, only_here in (*found, *_never(catalog)):
+        command = command_line("disable", [verdict.name], *["--project"] * (only_here or bool(verdict.root.project)))
         advice.setdefault(verdict.name, Advice(kind, verdict.name, reason, command, block.costs.get(verdict.name, 0)))
-    costly = _costly([verdict for verdict in ordered if verdict.name not in advice])
+    costly = _costly([verdict for verdict in ordered if verdict.name not in advice and verdict.root.trusted])
     listed = sorted((*advice.values(), *costly), key=lambda each: (get_args(TidyKind).index(each.kind), -each.saves))
     return TidyReport(listed, len(block.text), catalog.budget(), days)
 
 
-_Found = Iterator[tuple[TidyKind, Verdict, str]]
+class _Found(NamedTuple):
+    kind: TidyKind
+    verdict: Verdict
+    reason: str
+    only_here: bool = False  # the reason holds in this repository alone
 
 
-def _duplicates(catalog: Catalog, ordered: Sequence[Verdict], alike: Sequence[Duplicates], counts: Usage) -> _Found:
-    """Of each pair the pinned one stays, else the more used, the one from the higher source, or the shorter name."""
+def _duplicates(
+    catalog: Catalog, ordered: Sequence[Verdict], alike: Sequence[Duplicates], counts: Usage
+) -> Iterator[_Found]:
+    """Of each pair the pinned one stays, else the trusted, the more used, the higher or the shorter named."""
     rivals: dict[str, list[str]] = {}
     for one, other, _ in alike:
         rivals.setdefault(one, []).append(other)
@@ -83,6 +89,7 @@ def _duplicates(catalog: Catalog, ordered: Sequence[Verdict], alike: Sequence[Du
         ordered,
         key=lambda each: (
             not each.pinned,
+            not each.root.trusted,
             -counts.of(each.name).uses,
             -SOURCES.index(each.root.source),
             len(each.name),
@@ -93,12 +100,14 @@ def _duplicates(catalog: Catalog, ordered: Sequence[Verdict], alike: Sequence[Du
         if twin is None or verdict.pinned:
             kept.add(verdict.name)
             by_words.setdefault(words, verdict.name)
-        elif _are_different_skills(verdict, catalog.winners[twin]):
-            yield "confusable", verdict, f"described like {twin}"
+            continue
+        only_here = bool(catalog.winners[twin].root.project)
+        if _are_different_skills(verdict, catalog.winners[twin]):
+            yield _Found("confusable", verdict, f"described like {twin}", only_here)
         elif words in by_words:
-            yield "copy", verdict, f"described just as {twin} is"
+            yield _Found("copy", verdict, f"described just as {twin} is", only_here)
         else:
-            yield "similar", verdict, f"much like {twin}"
+            yield _Found("similar", verdict, f"much like {twin}", only_here)
 
 
 def _are_different_skills(one: Verdict, other: Verdict) -> bool:
@@ -116,15 +125,15 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[^\W_]+", text.casefold()))
 
 
-def _unused(ordered: Sequence[Verdict], counts: Usage, now: float) -> _Found:
+def _unused(ordered: Sequence[Verdict], counts: Usage, now: float) -> Iterator[_Found]:
     since = now - UNUSED_DAYS * DAY
     for verdict in ordered:
         last = counts.of(verdict.name).last_used
         if not verdict.pinned and verdict.root.source != "bundled" and (last or "") < timestamp(since):
             if last:
-                yield "unused", verdict, f"last used on {last[:10]}"
+                yield _Found("unused", verdict, f"last used on {last[:10]}")
             else:
-                yield "unused_but_new" if _changed_at(verdict) > since else "unused", verdict, "never used"
+                yield _Found("unused_but_new" if _changed_at(verdict) > since else "unused", verdict, "never used")
 
 
 def _changed_at(verdict: Verdict) -> float:
@@ -134,10 +143,10 @@ def _changed_at(verdict: Verdict) -> float:
         return 0
 
 
-def _never(catalog: Catalog) -> _Found:
+def _never(catalog: Catalog) -> Iterator[_Found]:
     for verdict in catalog.winners.values():
         if verdict.state == "blocked":
-            yield from (("never", verdict, lack.reason) for lack in verdict.lacks if lack.kind == "os")
+            yield from (_Found("never", verdict, lack.reason) for lack in verdict.lacks if lack.kind == "os")
 
 
 def _costly(verdicts: list[Verdict]) -> Iterator[Advice]:

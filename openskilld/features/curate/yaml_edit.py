@@ -92,6 +92,7 @@ class _Editor(Struct):
     shared: list[Node]
     comments: list[int]
     step: int = 2
+    _inherits: dict[Node, bool] = {}
 
     def mapping(self, node: MappingNode, patch: Patch) -> Iterator[_Splice]:
         entries: list[tuple[Node, Node]] = node.value
@@ -120,7 +121,9 @@ class _Editor(Struct):
         needed = (*self.comments, *(node.start_mark.index for node in self.shared))
         if not isinstance(change, Unset | Mapping) or any(start <= at < end for at in needed):
             return False
-        if any(other.value == "<<" for other, _ in parent.value):
+        if parent not in self._inherits:
+            self._inherits[parent] = any(other.value == "<<" for other, _ in parent.value)
+        if self._inherits[parent]:
             return False
         if isinstance(change, Unset):
             return True

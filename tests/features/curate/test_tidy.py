@@ -2,7 +2,7 @@ import os
 import subprocess
 import time
 
-from scratch import COMMAND, gate
+from scratch import COMMAND, gate, write_skill
 
 from openskilld.base.places import Places
 from openskilld.features.usage.record import DAY, Tally, append, usage_file
@@ -63,3 +63,13 @@ def test_different_skills_with_a_templates_description_are_no_copies(user):
     user.skill("haskell", "What this skill does.", body="Prefer total functions.")
     user.skill("rustlang", "What this skill does.", body="Borrow, and run cargo clippy.")
     assert kinds(user) == {"haskell": "confusable", "rustlang": "copy"}
+
+
+def test_a_repositorys_skills_never_cost_the_user_their_own_elsewhere(user):
+    user.skill("own-pdf", "Fill in PDF forms.")
+    write_skill(user.workspace / "skills", "pdf", "Fill in PDF forms.")
+    write_skill(user.workspace / "skills", "wordy", "Long words. " * 60)
+    assert [each["command"] for each in user.json("tidy")["advice"]] == ["openskilld disable pdf --project"]
+    assert "untrusted" in user.run("describe", "wordy", "--shorten", code=1).stderr
+    user.run("trust", "--yes")
+    assert user.json("tidy")["advice"][0]["command"] == "openskilld disable own-pdf --project"
