@@ -1,24 +1,28 @@
+from __future__ import annotations
+
 import argparse
 import json
+import threading
+from functools import partial
+from typing import TYPE_CHECKING
 
-from openskilld.api.app import App
+from openskilld.base.errors import bad_request
 from openskilld.base.places import Places
-from openskilld.cli.approval import asks, confirm
-from openskilld.cli.git_output import FetchMeter, as_typed, open_book, print_update
+from openskilld.base.tasks import Task
+from openskilld.cli.approval import asks
+from openskilld.cli.git_output import FetchMeter, as_typed, open_book
 from openskilld.cli.output import notify, print_table, safe
 from openskilld.cli.reading import workspace_argument
-from openskilld.engine.caller import Caller
-from openskilld.features.audit.consent import approve_all, overview, proposal
 from openskilld.features.git.address import asked_for
+from openskilld.features.git.candidates import GitSkill
 from openskilld.features.git.choice import NothingToTake
-from openskilld.features.git.clashes import clash_notices
-from openskilld.features.git.current import skill_files
-from openskilld.features.git.draft import Draft, Update
 from openskilld.features.git.lock import LOCK_FILE, shareable
 from openskilld.features.git.operations import SourceSet, offered
 from openskilld.features.git.repository import FetchFailed
 from openskilld.features.git.source import Source
-from openskilld.settings.trust import find_project
+
+if TYPE_CHECKING:
+    from openskilld.cli.git_approval import AddApproval
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,6 +39,10 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.json and not args.list:
+        raise bad_request(
+            "`--json` goes with `--list`. After adding, `openskilld update --list --json` has the source."
+        )
     origin = "that repository"
     try:
         asked = asked_for(as_typed(args.url), args.ref, args.path, args.skill)
@@ -49,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _list(asked: Source, as_json: bool) -> int:
     skills, notices = offered(asked, FetchMeter())
-    rows = [(each.name, each.skill.description if each.skill else f"invalid: {each.problem}") for each in skills]
+    rows = [(each.name, _about(each)) for each in skills]
     if as_json:
         listed = [
             {"name": name, "description": text, "path": e.file} for (name, text), e in zip(rows, skills, strict=True)
@@ -61,39 +69,33 @@ def _list(asked: Source, as_json: bool) -> int:
     return 0
 
 
+def _about(offer: GitSkill) -> str:
+    """An agent may run this command, so the words of a skill that would be held are not shown."""
+    if offer.skill is None:
+        return f"invalid: {offer.problem}"
+    return "would be held: it has a malware lure" if offer.skill.lures else offer.skill.description
+
+
 def _add(asked: Source, args: argparse.Namespace) -> int:
-    places = Places.of_user()
-    engine, caller = App(places).engine, Caller(args.workspace if args.project else None)
-    book = open_book(places, args, must_exist=False)
-    project = find_project(args.workspace, places.home) if args.project else None
-    shown: list[str] = []
+    book = open_book(Places.of_user(), args, must_exist=False)
+    approval = Task(partial(_approval, args))  # its imports take as long as a quick fetch, so the two overlap
 
-    def review(draft: Draft, update: Update) -> None:
-        catalog = engine.catalog(caller)
-        files = list(skill_files(draft.new, list(draft.new.contents.members)).values())
-        if project and not project.trusted_by(catalog.settings.trusted):
-            shown[:] = [*overview(files), "Until `openskilld trust`, they install nothing and get no secrets."]
-        else:
-            shown[:] = proposal(catalog, files)
-        if asks(args.yes):
-            print_update(draft.source, update, is_preview=True)
-            print(*shown, sep="\n")
-            confirm(f"Add {safe(draft.source.origin)}?")
-            shown.clear()
-            update.notices.clear()
+    def ready() -> AddApproval:
+        approval.wait(threading.TIMEOUT_MAX)
+        return approval.result()
 
-    source, update = SourceSet(book, FetchMeter()).add(asked, review)
-    if shown:
-        print_update(source, update)
-        print(*shown, sep="\n")
-    else:
-        notify(*update.notices)
-    print(safe(f"Added {source.name}"))
-    if approve_all(engine, caller, lambda root: (root.origin, root.project) == (source.origin, source.project)):
-        print("A new or changed recipe will wait for `openskilld install`.")
-    notify(*clash_notices(engine.catalog(caller), source, update.added))
-    if project:
-        print(safe(f"Wrote {project.top}/{LOCK_FILE}. Commit it, and `openskilld sync` gives others the same skills."))
+    source, update = SourceSet(book, FetchMeter()).add(asked, lambda draft, update: ready().review(draft, update))
+    ready().grant(source, update)
+    if source.project:
+        print(safe(f"Wrote {source.project}/{LOCK_FILE}. Commit it, and `openskilld sync` gives others the same."))
+        if asked.url.startswith(("/", "file://")):
+            print("Its address is a folder, so that works only on machines that have the same one.")
         if shareable(asked.url) != asked.url:
             notify("The credential is not in the lock, so `sync` and `update` need a git credential helper.")
     return 0
+
+
+def _approval(args: argparse.Namespace) -> AddApproval:
+    from openskilld.cli.git_approval import AddApproval
+
+    return AddApproval(args.workspace if args.project else None, asks=asks(args.yes))

@@ -1,5 +1,6 @@
 import argparse
 import json
+import os
 from typing import TypedDict
 
 from msgspec.structs import asdict
@@ -17,6 +18,7 @@ from openskilld.features.git.operations import PREVIEWS, Mode, SourceSet
 from openskilld.features.git.removal import clear_abandoned
 from openskilld.features.git.repository import FetchFailed
 from openskilld.features.git.source import Source
+from openskilld.settings.trust import find_project
 
 
 class _Row(TypedDict):
@@ -52,7 +54,9 @@ def run(args: argparse.Namespace) -> int:
     mode: Mode = "diff" if args.diff else "preview" if args.dry_run else "scheduled" if args.scheduled else "apply"
     named = [source for word in args.sources for source in book.matching(as_typed(word))]
     chosen = list(dict.fromkeys(named or book.sources))
-    if not chosen:
+    if not (args.project or named or args.quiet) and _has_lock(places, args.workspace):
+        notify(f"This repository's {LOCK_FILE} is left as it is. Add `--project` to mean that.")
+    elif not chosen:
         notify("There are no git sources. Add one with `openskilld add GIT-URL`.")
     outcomes = {} if args.list else {source: _update(source, sources, mode, args) for source in chosen}
     if args.json:
@@ -73,6 +77,10 @@ def run(args: argparse.Namespace) -> int:
         notify(*clear_abandoned(book.record))
         failed |= bool(book.record.problems)
     return int(failed)
+
+
+def _has_lock(places: Places, workspace: str) -> bool:
+    return os.path.exists(os.path.join(find_project(workspace, places.home).top, LOCK_FILE))
 
 
 def _update(source: Source, sources: SourceSet, mode: Mode, args: argparse.Namespace) -> Update | str:

@@ -1,8 +1,10 @@
 """Every skill and plugin command in a commit, real or not, under the name that it would be served by."""
 
 import os
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
@@ -13,8 +15,11 @@ from openskilld.features.git.manifests import PluginManifests, PluginPart
 from openskilld.features.git.paths import ancestors, is_inside, is_skill_file, joined, last_part, parent
 from openskilld.features.git.repository import FetchFailed
 from openskilld.features.git.revision import MAX_FILES, Revision
+from openskilld.features.git.source import Pick, Source
 from openskilld.skill.model import Skill
 from openskilld.skill.parse import parse_skill
+
+_MOST_WORDS = 20
 
 
 class GitSkill(Struct, eq=False):
@@ -39,26 +44,29 @@ class GitSkill(Struct, eq=False):
         return f"{self.prefix}:{self.own_name}" if self.prefix else self.own_name
 
 
-def find_candidates(revision: Revision, manifests: PluginManifests, title: str) -> list[GitSkill]:
-    found: list[GitSkill] = []
+def find_candidates(revision: Revision, manifests: PluginManifests, source: Source) -> list[GitSkill]:
+    found = list(islice(_everywhere(revision, manifests, source), MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        raise FetchFailed(f"its links show more than the limit of {MAX_FILES:,} skills")
+    read_candidates(revision, found, _words(source.picks))
+    return found
+
+
+def _everywhere(revision: Revision, manifests: PluginManifests, source: Source) -> Iterator[GitSkill]:
     for file, place in _skill_places(revision):
-        if len(found) > MAX_FILES:
-            raise FetchFailed(f"its links show more than the limit of {MAX_FILES:,} skills")
         plugin = next(filter(None, map(manifests.skills.get, (place, *ancestors(place), ""))), None)
-        found.append(GitSkill(file, place, last_part(place) or title, plugin))
+        yield GitSkill(file, place, last_part(place) or source.title, plugin)
     for part in manifests.commands.values():
         top = revision.resolve(part.path) or ""
         for file in revision.tree.at(top):
             below = file.removeprefix(top).lstrip("/")
             if file.endswith(".md") and last_part(file).lower() not in ("readme.md", "skill.md"):
                 name = (below or last_part(file))[:-3].replace("/", ":")
-                found.append(GitSkill(file, joined(part.path, below), name, part))
-    read_candidates(revision, found)
-    return found
+                yield GitSkill(file, joined(part.path, below), name, part)
 
 
-def read_candidates(revision: Revision, candidates: Sequence[GitSkill]) -> None:
-    """Gives each its `skill` or its `problem`."""
+def read_candidates(revision: Revision, candidates: Sequence[GitSkill], words: Collection[bytes] = ()) -> None:
+    """Gives each its `skill` or its `problem`. With `words`, only those that could have one as their name."""
     readers: dict[str, list[GitSkill]] = defaultdict(list)
     for each in candidates:
         if (real := revision.resolve(each.file)) is None or real not in revision.files:
@@ -70,11 +78,22 @@ def read_candidates(revision: Revision, candidates: Sequence[GitSkill]) -> None:
         else:
             readers[real].append(each)
     for group, content in zip(readers.values(), revision.read(list(readers)), strict=True):
+        lowered = content.lower() if words else b""
         for each in group:
+            folder = os.fsencode(each.folder_name.lower())
+            if words and not any(word in folder or word in lowered for word in words):
+                continue
             try:
                 each.skill = parse_skill(content, each.folder_name, is_command=each.is_command)
             except Unreadable as error:
                 each.problem = one_line(error.cause)
+
+
+def _words(picks: Sequence[Pick]) -> set[bytes]:
+    """Where a few plain names are all that is wanted, most of a large repository need not be parsed."""
+    names = {pick.skill.lower().rpartition(":")[2] for pick in picks}
+    is_plain = len(names) <= _MOST_WORDS and all(re.fullmatch(r"[\w.-]+", name, re.ASCII) for name in names)
+    return {name.encode() for name in names} if is_plain else set()
 
 
 def _skill_places(revision: Revision) -> Iterator[tuple[str, str]]:

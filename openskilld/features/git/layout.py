@@ -55,17 +55,18 @@ class Survey(Struct):
             if reason == "internal":
                 yield f"Left out as internal: {names}. Take one with `--skill NAME`."
                 continue
-            folders = [each.place if len(group) <= 3 else parent(each.place) or each.place for each in group]
+            mixed = {"", *(parent(each.place) for each in self.real.values())}  # naming these would not help
+            folders = [e.place if len(group) <= 3 or parent(e.place) in mixed else parent(e.place) for e in group]
             where = some_of(list(dict.fromkeys(folders)), 8)
             how = "`--path FOLDER`" if reason == "copies" else "`--path FOLDER` or `--skill NAME`"
-            yield f"Left out {counted(len(group), 'skill')} as {reason} ({names}), in {where}. Take any with {how}."
+            yield f"Left out {counted(len(group), 'skill')} ({reason}) in {where}: {names}. Take any with {how}."
 
 
 class GitLayout:
     def __init__(self, revision: Revision, source: Source) -> None:
         self.revision = revision
         self._manifests = PluginManifests(revision, source.title)
-        self._candidates = find_candidates(revision, self._manifests, source.title)
+        self._candidates = find_candidates(revision, self._manifests, source)
         plugin_folders = {part.folder for part in self._manifests.skills.values()}
         self._owners = {f for f in revision.tree.skill_folders - plugin_folders if last_part(f) != "skills"}
         self._surveys: dict[str, Survey] = {}
@@ -127,7 +128,7 @@ class GitLayout:
 
     def _nesting(self, candidate: GitSkill, under: str) -> str:
         above = (folder for folder in ancestors(candidate.place) if _depth(folder) > _depth(under))
-        return "" if self._owners.isdisjoint(above) else "parts of another skill"
+        return "" if self._owners.isdisjoint(above) else "inside another skill"
 
     def _prefix_namesakes(self) -> None:
         """Plugins that share a name each keep theirs, as `plugin:name`. One in the top `skills/` keeps it plain."""
@@ -138,9 +139,10 @@ class GitLayout:
             group = [each for each in group if not self._aside(each, "")] if len(group) > 1 else []
             first = next((each for each in group if _rank(each, "") == _IN_SKILLS), None)
             rivals = [(each, each.plugin) for each in group if each.plugin and _rank(each, "") != _IN_SKILLS]
+            owners = {plugin.name for _, plugin in rivals}
             for each, plugin in rivals:
                 if first is None:
-                    clashes = any(other.name != plugin.name for _, other in rivals)
+                    clashes = len(owners) > 1
                 else:
                     files = self.revision.files
                     is_copy = files.get(first.file) == files.get(each.file)
@@ -159,7 +161,7 @@ def _unwanted(ranks: dict[GitSkill, int], under: str) -> dict[int, str]:
     """The places that do not count, because the repository has put its skills somewhere better."""
     count = [list(ranks.values()).count(rank) for rank in range(_COMMAND)]
     has_home = bool(count[_IN_SKILLS] or count[_IN_PLUGIN])
-    unwanted = {_FOR_AGENT: "meant for one agent"} if has_home else {}
+    unwanted = {_FOR_AGENT: "for one agent"} if has_home else {}
     # Under a skill at the top, all are its companions; but beside many in a flat row, a few deeper ones are strays.
     has_top = any(each.place == "" for each in ranks)
     if not under and (count[_AT_TOP] > 5 * count[_DEEPER] if has_top else has_home):

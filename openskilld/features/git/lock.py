@@ -14,7 +14,7 @@ from openskilld.base.errors import OpenskilldError, Unreadable
 from openskilld.base.files import write_atomically
 from openskilld.base.stamps import Disk
 from openskilld.base.text import one_line, without_credentials
-from openskilld.features.git.source import Pick, Source, checked, checked_path, checked_pick, is_name
+from openskilld.features.git.source import Pick, Source, checked, checked_pick, is_name
 from openskilld.features.git.store import Contents
 from openskilld.settings.config import GitSource
 
@@ -89,11 +89,11 @@ class Lock:
         try:
             source = checked(GitSource(url, entry.ref))
             follow = [checked_pick(pick.path, pick.skill) for pick in entry.follow]
-            for skill in entry.skills.values():
-                if any(path and checked_path(path) != path for path in (skill.file, skill.plugin)):
-                    raise Unreadable(f"the paths of {skill.file!r} are not in their plainest form. Correct them")
         except OpenskilldError as error:
             raise Unreadable(error.message.rstrip(".")) from None
+        for path in (path for skill in entry.skills.values() for path in (skill.file, skill.plugin) if path):
+            if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
+                raise Unreadable(f"the path {path[:200]!r} is not inside the repository. Restore the lock with git")
         if shareable(url) != url:
             raise Unreadable(f"the address {source.origin} has a credential in it. Take that out, and replace it")
         if source.name in self.entries:

@@ -156,7 +156,7 @@ class SourceSet:
         had = files if old is None or old.is_described else {}
         had = had | {name: each.file for name, each in wanted.skills.items()} if wanted else had
         selection = select(layout, source.picks, source.without, set(had.values()))
-        if old and not old.is_described:
+        if old and not old.is_described and Pick(source.path) in source.picks:
             source = inherit(source, layout, files, selection)
         draft = Draft(source, self.book.store(source), layout.revision, selection.skills, old)
         draft.notices += selection.notices

@@ -30,7 +30,7 @@ class Origins(Struct, frozen=True, dict=True):
         if root.origin:
             return root.origin
         if root.package or root.add_on:
-            return root.add_on or f"plugin {root.prefix or os.path.basename(root.package)}"
+            return root.add_on or root.prefix
         if root.source == "bundled":
             return root.prefix or "openskilld"
         return self._by_folder.get(f"{root.path}/{verdict.file.folder_name}", "") if self.addresses else ""

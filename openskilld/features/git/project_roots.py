@@ -11,7 +11,7 @@ from openskilld.base.text import counted, one_line, some_of
 from openskilld.discovery.root import AGENT_FOLDERS, Root
 from openskilld.discovery.roots import SourceContext
 from openskilld.features.git.lock import LOCK_FILE, Lock, lock_text
-from openskilld.features.git.skills_cli import PROJECT_FILE, folder_for, git_entries
+from openskilld.features.git.skills_cli import PROJECT_FILE, folder_for, git_entries, served_names
 from openskilld.features.git.store import Contents, SourceStore, stores_folder
 
 
@@ -49,9 +49,9 @@ def _restored(context: SourceContext, like: Root, *, is_only_lock: bool) -> Iter
     for source, entries in groups.items():
         store, absent = SourceStore.of(context.places, source), {n for n in entries if folder_for(n) not in installed}
         copy, contents = _contents(context, store)
-        served = {folder_for(name.rpartition(":")[2]): name for name in (contents.members if contents else ())}
-        waiting += sorted(name for name in absent if folder_for(name) not in served)
-        wanted = {served.get(folder_for(name)) for name in absent}
+        served = served_names(entries, contents)
+        waiting += sorted(absent - served.keys())
+        wanted = {served.get(name) for name in absent}
         yield from _roots(store, copy, contents, like, wanted.__contains__)
     if waiting and is_only_lock:
         context.warn(f"{_waiting(waiting, f'{top}/{PROJECT_FILE}')} Run `openskilld sync`.")

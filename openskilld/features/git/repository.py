@@ -34,6 +34,7 @@ _OTHER_REPOSITORY = re.compile(
     r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|(?:ALTERNATE_)?OBJECT_\w+|(?:SHALLOW|GRAFT)_FILE|QUAR\w+)"
 )
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
+_FIRST_STEP = "Connecting"
 # Only git's own figures are passed on: the server writes here too.
 _STEP = re.compile(r"(?:Counting|Compressing|Receiving|Resolving) (?:objects|deltas): +\d+%[\d ()/,.|KMGiBs]*")
 _PROGRESS_LINE = re.compile(r"(?m)^(?:remote: )?(?:\w+ (?:objects|deltas): |Total \d).*$")
@@ -85,6 +86,8 @@ class Repository:
 
     def fetch(self, ref: str, progress: Progress | None) -> str:
         """Downloads what `ref` means, and returns that commit."""
+        if progress:
+            progress(_FIRST_STEP)
         try:
             try:
                 wanted = self._download(ref, progress)
@@ -153,7 +156,7 @@ class Repository:
                     del errors[:-65_536]
                     if progress:
                         steps = _STEP.findall(errors[-300:].decode(errors="replace"))
-                        progress(steps[-1].rstrip(" ,.") if steps else "Connecting")
+                        progress(steps[-1].rstrip(" ,.") if steps else _FIRST_STEP)
             except BaseException:
                 git.kill()
                 raise

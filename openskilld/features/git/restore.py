@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from openskilld.base.places import Places
 from openskilld.base.stamps import Disk
@@ -21,7 +22,7 @@ from openskilld.features.git.manifests import PluginPart
 from openskilld.features.git.paths import is_skill_file, last_part, parent
 from openskilld.features.git.repository import FetchFailed, Progress
 from openskilld.features.git.saved import local_changes
-from openskilld.features.git.skills_cli import PROJECT_FILE, SkillsCliEntry, folder_for, folder_hash, git_entries
+from openskilld.features.git.skills_cli import PROJECT_FILE, SkillsCliEntry, folder_hash, git_entries, served_names
 from openskilld.features.git.source import Pick, Source
 from openskilld.features.git.store import SourceStore
 
@@ -128,7 +129,7 @@ def restore_skills_cli(
         except FetchFailed as error:
             outcome.error = error.message
         outcome.differences = _drift(entries, checkout := current_checkout(store))
-        absent = [name for name in entries if _file_of(name, checkout) is None]
+        absent = sorted(entries.keys() - served_names(entries, checkout.contents if checkout else None).keys())
         if absent and not (only_check or outcome.error):
             outcome.error = f"it no longer has {some_of(absent, 20)}"
         outcomes.append(outcome)
@@ -143,8 +144,9 @@ def _restore_entries(
     from openskilld.features.git.layout import GitLayout
 
     revision = commits.revision(commits.latest(store.commit))
+    source = replace(commits.source, picks=tuple(Pick(skill=name) for name in entries))
     paths = {entry.skill_path or "" for entry in entries.values()}
-    selection = select(GitLayout(revision, commits.source), [Pick(skill=name) for name in entries], had=paths)
+    selection = select(GitLayout(revision, source), source.picks, had=paths)
     draft = Draft(commits.source, store, revision, selection.skills, old)
     draft.keep_edits = False
     draft.publish(update := draft.compared_with(old))
@@ -152,7 +154,7 @@ def _restore_entries(
 
 
 def _differences(entry: LockedSource, checkout: Checkout | None) -> list[str]:
-    if checkout is None:
+    if checkout is None or not checkout.is_described:
         return [f"{name} is not fetched" for name in entry.skills]
     contents = checkout.contents
     differences = [f"the copy is at commit {contents.commit[:12]}"] if contents.commit != entry.commit else []
@@ -168,11 +170,12 @@ def _differences(entry: LockedSource, checkout: Checkout | None) -> list[str]:
 
 
 def _drift(entries: dict[str, SkillsCliEntry], checkout: Checkout | None) -> list[str]:
-    differences = []
+    differences, served = [], served_names(entries, checkout.contents if checkout else None)
     for name, entry in entries.items():
-        if checkout is None or (file := _file_of(name, checkout)) is None:
+        if checkout is None or name not in served:
             differences.append(f"{name} is not fetched")
             continue
+        file = checkout.contents.members[served[name]].file
         folder, contents = f"{parent(file)}/".lstrip("/"), {}
         for path in checkout.tree.below(parent(file)):
             if os.path.isfile(place := f"{checkout.folder}/{path}") and not os.path.islink(place):
@@ -181,11 +184,6 @@ def _drift(entries: dict[str, SkillsCliEntry], checkout: Checkout | None) -> lis
         if folder_hash(contents) != entry.computed_hash:
             differences.append(f"{name} differs from its hash in {PROJECT_FILE}")
     return differences
-
-
-def _file_of(name: str, checkout: Checkout | None) -> str | None:
-    members = checkout.contents.members if checkout else {}
-    return next((m.file for own, m in members.items() if folder_for(own.rpartition(":")[2]) == folder_for(name)), None)
 
 
 def is_waiting(places: Places, lock: Lock, disk: Disk) -> bool:

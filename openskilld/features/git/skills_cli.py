@@ -14,6 +14,7 @@ from openskilld.base.errors import OpenskilldError, Unreadable
 from openskilld.base.places import Places
 from openskilld.base.stamps import Disk
 from openskilld.features.git.source import Source, checked
+from openskilld.features.git.store import Contents
 from openskilld.settings.config import GitSource
 
 PROJECT_FILE = "skills-lock.json"
@@ -73,6 +74,15 @@ def git_entries(top: str, disk: Disk) -> tuple[dict[Source, dict[str, SkillsCliE
             label = f"{PROJECT_FILE} {source.ref}".rstrip()
             groups.setdefault(replace(source, path=label, project=top), {})[name] = entry
     return groups, others
+
+
+def served_names(entries: Mapping[str, SkillsCliEntry], contents: Contents | None) -> dict[str, str]:
+    """For each entry that a copy has, our name for it, which may have a plugin's before it."""
+    members = contents.members if contents else {}
+    by_name = {name.removeprefix(f"{member.prefix}:").casefold(): name for name, member in members.items()}
+    by_file = {member.file: name for name, member in members.items()}
+    found = {name: by_file.get(e.skill_path or "") or by_name.get(name.casefold()) for name, e in entries.items()}
+    return {name: ours for name, ours in found.items() if ours}
 
 
 def folder_hash(contents: Mapping[str, bytes]) -> str:

@@ -142,3 +142,11 @@ def test_in_a_terminal_add_shows_progress_and_what_it_approves_then_asks(
     assert all(part in shown for part in ("Connecting", "npm left-pad", "1 script", "api.acme.dev"))
     assert (code, "[y/N]" in shown, bool(skills())) == (int(not added), not options, added)
     assert added == bool(list(user.home.glob(".local/**/SKILL.md")))
+
+
+def test_two_adds_at_once_both_count(user, kit, skills):
+    adds = [
+        subprocess.Popen([COMMAND, "add", kit.url, "--skill", name], env=user.env, stdin=subprocess.DEVNULL)
+        for name in ("pdf", "xlsx")
+    ]
+    assert ([add.wait(60) for add in adds], set(skills())) == ([0, 0], {"pdf", "xlsx"})

@@ -3,6 +3,9 @@ import socket
 
 from scratch import wait_for, write
 
+from openskilld.api.app import App
+from openskilld.daemon.jobs.git import Fetcher
+
 
 def declare(user, *sources):
     write(user.site_config_file, json.dumps({"sources": {"bundled": False, "git": sources}}))
@@ -68,3 +71,23 @@ def test_a_server_that_hangs_holds_up_neither_other_sources_nor_a_stop(user, ups
             assert daemon.wait(20) == 0
             connection.settimeout(20)
             assert b"git-upload-pack" in connection.makefile("rb").read()  # it ends, so git is gone
+
+
+def test_a_declared_source_takes_the_skills_that_it_names(user, repository, run, ask, skills):
+    url = repository("a", "b", "neon-db").url
+    declare(user, {"url": url, "skills": ["a", "neon-*", "typo"]})
+    assert "no valid skill for `typo`" in run("update").stderr
+    assert set(skills()) == {"a", "neon-db"}
+    assert "openskilld disable" in run("remove", "a", code=1).stderr
+    declare(user, {"url": url, "skills": "b"})
+    assert "with its new `skills`" in ask("/v1/prompt")["notices"][0]
+    run("update")
+    assert set(skills()) == {"b"}
+
+
+def test_the_daemon_logs_a_failed_fetch_as_a_warning(user, caplog):
+    declare(user, f"file://{user.folder}/absent")
+    fetcher = Fetcher(App().engine)
+    wait_for(lambda: fetcher.check() or caplog.records)
+    fetcher.stop()
+    assert (caplog.records[0].levelname, caplog.messages[0].startswith("Cannot update")) == ("WARNING", True)

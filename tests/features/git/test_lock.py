@@ -241,3 +241,23 @@ def test_their_hash_takes_files_in_the_order_of_javascript(paths):
     expected = ["_a", "a_b", "a-b", "a.b", "a/b", "a1", "ab", "Ab", "b", "é", "f", "SKILL.md"]
     files = dict.fromkeys([*paths, "node_modules/x"], b"")
     assert folder_hash(files) == hashlib.sha256("".join(expected).encode()).hexdigest()
+
+
+def test_odd_names_and_paths_survive_the_lock(repository, run, skills, as_teammate):
+    files = {
+        'skills/a\xa0"b"/SKILL.md': '---\nname: PDF [beta] \\ "x".日本\n---\nText.',
+        "skills/=======/SKILL.md": "Text.",
+    }
+    run("add", repository(files=files).url, "--project")
+    before = set(skills())
+    as_teammate()
+    run("sync")
+    run("update", "--project")
+    assert (set(skills()), len(before)) == (before, 2)
+
+
+def test_the_start_hook_tells_the_user_what_waits(user, kit, run, as_teammate):
+    run("add", kit.url, "--project")
+    as_teammate()
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(user.workspace)})
+    assert "openskilld sync" in json.loads(user.run("hook", "claude", input=event).stdout)["systemMessage"]
