@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import library, ours, report
+from benchmarks import git_sources, library, ours, report
 from benchmarks.peers import Peers
 from benchmarks.stage import Stage
 
@@ -51,6 +51,8 @@ def main() -> None:
     kinds = [*([] if args.only_real else [None]), *([args.real] if args.real else [])]
     runs = [run_one(count, real, peers) for real in kinds for count in args.sizes]
     print(report.tables(runs))
+    if peers:
+        print(git_sources.measure(args.peers.absolute(), args.real))
     if args.chart:
         args.chart.write_text(report.chart([run for run in runs if len(run.taken_in) > 1][-1]))
 

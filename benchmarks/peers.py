@@ -26,7 +26,7 @@ for folder in sorted(pathlib.Path().iterdir()):
 class Peers:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._node = _find_node(folder)
+        self._node = find_node(folder)
         self._modules = folder / "node_modules"
         self._python = folder / "venv/bin/python"
         if not (self._modules / "openskills").exists():
@@ -58,7 +58,7 @@ class Peers:
         return figures, {"OpenClaw": set(openclaw["names"]), "openskills": synced, "skills-ref": set(readable)}
 
 
-def _find_node(folder: Path) -> Path:
+def find_node(folder: Path) -> Path:
     private = folder / "node/bin/node"
     for node in filter(None, (shutil.which("node"), shutil.which(private))):
         version = subprocess.run([node, "--version"], capture_output=True, text=True).stdout
