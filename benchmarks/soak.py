@@ -99,6 +99,7 @@ class Soak:
         name = f"w{number}" if number else "cursed"
         workspace = (self.mount if number % 10 == 1 else self.stage.home / "src") / name
         (self._stored(workspace) / ".git").mkdir(parents=True)
+        save(self._stored(workspace) / "README.md", f"A Python project about {self.names[number]}.")
         if number % 3:
             self._write_own(workspace, 0)
         if number % 6 == 2:
@@ -172,6 +173,7 @@ class Soak:
             self.counts["replies"] += 1
 
     def warm_up(self) -> None:
+        self.stage.run(*own_command(), "index", cwd=self.stage.home)
         for workspace, terminal in itertools.product(self.workspaces[1:], range(4)):
             for check in (self._block, self._session_start, self._search, self._message):
                 check(random.Random(0), {"workspace": workspace, "env": [f"TERMINAL_{terminal}"]})
@@ -235,8 +237,10 @@ class Soak:
 
     def _hook(self, kind: str, caller: dict, **event: str) -> str:
         event["session_id"] = f"{caller['workspace'].name} {caller['env']}"
-        output = self._ask(kind, "/v1/hook", caller, agent="claude", event=event)["output"]
-        return output.get("hookSpecificOutput", {}).get("additionalContext", "")
+        reply = self._ask(kind, "/v1/hook", caller, agent="claude", event=event, confirm=True)
+        if "delivery" in reply:
+            self._ask("hook's receipt", "/v1/hook", caller, agent="claude", delivery=reply["delivery"])
+        return reply["output"].get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def _one_skill(self, chance: random.Random, caller: dict) -> None:
         name, least = chance.choice(list(self._expected(caller["workspace"]).items()))

@@ -150,9 +150,10 @@ class Engine:
             for kept, view in enumerate(self.views()):
                 size += view.size
                 # An idle view holds on to an earlier state of the user's skills; many may hold the same one.
-                if view.latest and id(winners := view.latest.common.winners) not in tables:
-                    tables.add(id(winners))
-                    size += 4 * sys.getsizeof(winners)
+                for catalog, weight in ((view.latest.common, 4), (view.latest, 1)) if view.latest else ():
+                    if id(catalog.winners) not in tables:
+                        tables.add(id(catalog.winners))
+                        size += weight * sys.getsizeof(catalog.winners)
                 if (kept >= MAX_VIEWS or (kept > 1 and size > MAX_VIEW_BYTES)) and self._may_evict(view.caller):
                     del self._views[view.caller]
 

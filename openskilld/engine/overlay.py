@@ -1,11 +1,14 @@
 """Lays a workspace's skills over the user's, with the same result as one merge of all, but at the cost of its own."""
 
+import weakref
 from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
 
 from openskilld.base.names import name_key
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
-from openskilld.engine.cache import per_verdicts
+from openskilld.engine.cache import Memo, per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.common import Edition
 from openskilld.pipeline.judge import Judge
@@ -15,7 +18,27 @@ from openskilld.pipeline.verdict import Verdict
 Files = Sequence[tuple[Root, Sequence[SkillFile]]]
 
 
-def overlay(
+def overlay(plain: Catalog, edition: Edition, files: Files, judge: Judge, earlier: Mapping[str, Verdict]) -> Catalog:
+    """`plain` is the caller's catalog without these files. Callers in one workspace who see it alike share the rest."""
+    own, others = _judged(edition, files, judge, earlier)
+    twins, key = _overlays(plain), tuple(root for root, _ in files)
+    twin = twins.get(key)
+    if twin and _alike([*own.values(), *others], [*twin.own.values(), *twin.others]):
+        return replace(plain, winners=twin.winners, others=twin.others, shared=twin.shared, own=twin.own)
+    catalog = twins[key] = replace(plain, winners=plain.winners | own, others=others, shared=Memo(), own=own)
+    return catalog
+
+
+@per_verdicts
+def _overlays(plain: Catalog) -> "weakref.WeakValueDictionary[tuple[Root, ...], Catalog]":
+    return weakref.WeakValueDictionary()
+
+
+def _alike(these: list[Verdict], those: list[Verdict]) -> bool:
+    return len(these) == len(those) and all(a is b or a.equals(b) for a, b in zip(these, those, strict=True))
+
+
+def _judged(
     edition: Edition, files: Files, judge: Judge, earlier: Mapping[str, Verdict]
 ) -> tuple[dict[str, Verdict], list[Verdict]]:
     """The winners that differ from the edition's, and all the shadowed and invalid files."""

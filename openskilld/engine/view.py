@@ -1,7 +1,6 @@
 """Keeps one caller's catalog current: the user-level skills that it has in common with others, then its own."""
 
 import os
-import sys
 import threading
 from collections.abc import Sequence
 from functools import partial
@@ -15,7 +14,6 @@ from openskilld.base.stamps import Disk, Fresh
 from openskilld.discovery.root import AGENT_FOLDERS, USER_LEVEL, Root
 from openskilld.discovery.roots import Roots, SourceContext, find_roots
 from openskilld.discovery.tree import Scan, Tree
-from openskilld.engine.cache import Memo
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.common import Common, Edition, Standpoint, new_judge
@@ -135,13 +133,11 @@ class View:
         where = (self.caller, self.settings, judge.profile, judge.machine, roots)
         files = [(tree.root, scan.files) for tree, scan in zip(self._own_trees, scans, strict=True) if scan.files]
         self.size = self._least_size + _BYTES_A_FILE * sum(len(scan.files) for scan in scans)
-        if not files:
-            return Catalog(*where, common.winners, common.others, warnings, common.shared, common)
-        earlier = self.latest.own if self.latest and self.latest.machine is judge.machine else {}
-        own, others = overlay(edition, files, judge, earlier)
-        winners = common.winners | own
-        self.size += sys.getsizeof(winners)
-        return Catalog(*where, winners, others, warnings, Memo(), common, own)
+        catalog = Catalog(*where, common.winners, common.others, warnings, common.shared, common)
+        if files:
+            earlier = self.latest.own if self.latest and self.latest.machine is judge.machine else {}
+            catalog = overlay(catalog, edition, files, judge, earlier)
+        return catalog
 
 
 def _environment(caller: Caller, settings: Settings, stalled: Sequence[str]) -> tuple[Caller, list[str]]:

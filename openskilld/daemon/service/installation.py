@@ -18,6 +18,7 @@ from openskilld.daemon.service.probe import daemon_status, running_daemons
 from openskilld.daemon.service.recording import capture, record
 from openskilld.daemon.service.systemctl import Units
 from openskilld.daemon.service.units import service_unit, socket_unit
+from openskilld.features.search.background import prepare_search
 from openskilld.settings.config import load_config
 from openskilld.settings.login import login_record
 
@@ -61,6 +62,7 @@ def install(system: bool, folder: str | None) -> Iterator[str]:
     yield from (f"Wrote {units.path(unit)}" for unit in texts)
     yield from filter(None, (notice, recorded))
     yield f"{units.service} is running and answers on {status['socket']}"
+    yield from filter(None, [prepare_search(places)])
     if not units.starts_at_boot:
         yield "It runs while you are logged in. To start it at boot, run `sudo loginctl enable-linger $USER`."
 
