@@ -2,6 +2,7 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Callable
 
 from msgspec import Struct, field
 
@@ -18,7 +19,7 @@ from openskilld.pipeline.verdict import STATES, State, Verdict
 from openskilld.settings.config import Profile
 
 
-class Catalog(Struct, eq=False):
+class Catalog(Struct, eq=False, weakref=True):
     caller: Caller
     settings: Settings
     profile: Profile
@@ -72,6 +73,15 @@ class Catalog(Struct, eq=False):
             shape, winners = self.common.revision, self.own
         marks = [verdict.mark for verdict in (*winners.values(), *self.others)]
         return hashlib.sha256(b"".join([shape.encode(), *marks])).hexdigest()[:16]
+
+    @per_verdicts
+    def where(self, test: Callable[[Verdict], object]) -> list[Verdict]:
+        """The winners that pass `test`, a module's own function. The user's skills are tested once for all callers."""
+        if self.is_common:
+            return list(filter(test, self.winners.values()))
+        return [each for each in self.common.where(test) if each.name not in self.own] + list(
+            filter(test, self.own.values())
+        )
 
     @property
     def _displaced(self) -> list[Verdict]:

@@ -7,6 +7,7 @@ from openskilld.engine.catalog import Catalog
 from openskilld.features.audit.notices import safety_notices
 from openskilld.features.curate.unmatched import allow_notices
 from openskilld.pipeline.fit import Fitted
+from openskilld.pipeline.verdict import Verdict
 
 _SEE_LIST = "See `openskilld list`."
 
@@ -48,8 +49,12 @@ def unusable_notices(catalog: Catalog) -> list[Notice]:
 
 @per_catalog
 def _installs(catalog: Catalog) -> list[Notice]:
-    if not any(verdict.has_recipes and verdict.lacks_binary for verdict in catalog.winners.values()):
+    if not catalog.where(_may_be_installed_for):
         return []
     from openskilld.features.install.explain import install_notices
 
     return install_notices(catalog)
+
+
+def _may_be_installed_for(verdict: Verdict) -> bool:
+    return verdict.has_recipes and verdict.lacks_binary
