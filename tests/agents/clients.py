@@ -145,6 +145,7 @@ class Codex(Client):
 
 class GeminiCli(Client):
     agent = "gemini"
+    options = ()
 
     def set_up(self):
         settings = {
@@ -158,7 +159,7 @@ class GeminiCli(Client):
         return switches | {"GEMINI_API_KEY": "made-up", "GOOGLE_GEMINI_BASE_URL": self.api.url}
 
     def command(self, message, resume):
-        return ["gemini", "-m", "gemini-2.5-pro", "-p", message, *["--resume", "latest"] * resume]
+        return ["gemini", "-m", "gemini-2.5-pro", *self.options, "-p", message, *["--resume", "latest"] * resume]
 
     def load(self, name, path):
         return "mcp_openskilld_load_skill", {"name": name}

@@ -91,7 +91,8 @@ def test_the_note_on_exec_comes_with_a_native_load_which_counts(client, user, ow
 @pytest.mark.parametrize("count", [300, 1000])
 def test_descriptions_go_to_what_matters_and_the_request_shrinks(client, user, own, count):
     fill(own, count)
-    write_skill(own, "zz-pinned"), write_skill(own, "zz-used")
+    for name in ("zz-pinned", "zz-used"):
+        write_skill(own, name, f"Does {name}." + " And more." * 30)
     user.configure("skills: {zz-pinned: {pin: true}}")
     user.run("show", "zz-used")
     (alone,) = client.say("hi")

@@ -30,6 +30,8 @@ def test_a_suggested_skill_is_loaded_and_its_script_runs(client, user, registry)
     user.configure("daemon: {on_demand: true}\nskills: {sky-report: {env: {SKY_KEY: open-sesame}}}")
     user.config_file.chmod(0o600)
     client.connect()
+    if isinstance(client, GeminiCli):  # it asks before any command that names a path outside the workspace
+        client.options = ["--approval-mode", "yolo"]
 
     def load(text):
         suggested = html.unescape(text.partition("may suit this message")[2])
@@ -47,7 +49,7 @@ def test_a_suggested_skill_is_loaded_and_its_script_runs(client, user, registry)
 
     assert "Ask the sky" not in first and "Ask the sky" in loaded
     assert loaded.count("scripts/ask.py`. That provides") > first.count("scripts/ask.py`. That provides") == 1
-    assert "hello from skylib" in ran and "key of 11 characters" in ran and "open-sesame" not in ran
+    assert "hello from skylib" in ran and "key of 11 characters" in ran and "open-sesame" not in ran, ran[-30_000:]
     assert user.json("list", "sky-report")["skills"][0]["uses"] >= 1
 
 
@@ -71,7 +73,8 @@ def test_a_disabled_skill_cannot_be_reached(client, user):
     assert "Ask the sky" not in last and "it ran" not in last and "is disabled" in last
 
     shown, sent = client.type("sky-report", "for Oslo")
-    assert "Ask the sky" not in sent and "is disabled" in shown + sent
+    # Without its terminal, Codex says that a hook has blocked the message, but not why.
+    assert "Ask the sky" not in sent and ("Blocked" if isinstance(client, Codex) else "is disabled") in shown + sent
 
 
 # The terminals of the others refuse a command that they do not know, before any hook runs.

@@ -86,11 +86,11 @@ def test_no_skill_is_listed_twice_or_lost_and_disconnecting_undoes_it(client, us
 
 @every_client
 def test_a_resumed_conversation_has_one_block_and_knows_of_a_new_skill(client, user):
-    user.skill("first")
+    write_skill(managed := user.home / ".local/share/openskilld/skills", "first")
     user.serve()
     client.connect()
     client.say("hi")
-    user.skill("second")
+    write_skill(managed, "second")
     (resumed,) = client.say("thanks", resume=True)
     assert resumed.count(BLOCK) == resumed.count("Does first.") == resumed.count("Does second.") == 1
 
@@ -156,6 +156,18 @@ def test_a_codex_plugins_skill_survives(client, user):
     client.connect()
     (connected,) = client.say("hi")
     assert connected.count("acme:plugged") == connected.count("Does plugged.") == 1 and "passed-over" not in connected
+
+
+@pytest.mark.parametrize("client", [CopilotCli], indirect=True)
+def test_list_knows_how_copilot_cuts_its_own_list_and_a_pinned_skill_is_described(client, user):
+    fill(user.personal, 600)
+    user.skill("zz-pinned"), user.configure("skills: {zz-pinned: {pin: true}}")
+    client.connect()
+    (request,) = client.say("hi")
+    assert request.count("Does zz-pinned.") == 1
+    rows = user.json("list", "--agent", "copilot")["skills"]
+    found = [("omitted", "named", "full")[(row["name"] in request) + (row["description"] in request)] for row in rows]
+    assert sum(row["appears"] != how for row, how in zip(rows, found, strict=True)) <= 4  # at the two edges
 
 
 @every_client

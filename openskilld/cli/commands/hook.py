@@ -12,6 +12,7 @@ import time
 from openskilld.base.errors import OpenskilldError
 from openskilld.cli.output import notify
 from openskilld.cli.reading import folder
+from openskilld.client.address import signpost
 from openskilld.client.on_demand import summon
 from openskilld.client.session import Session, own_environment
 
@@ -64,6 +65,8 @@ def _answer(args: argparse.Namespace, event: dict[str, Any], began: float) -> No
     if is_quick:
         signal.setitimer(signal.ITIMER_REAL, max(0.01, began + QUICK * stretch - time.time()))
     summon(args.agent, workspace)
+    if not tool and event.get("session_id"):
+        _wait_for_turn(str(event["session_id"]))
     keys = {"agent": args.agent, "profile": args.profile, "workspace": workspace, **own_environment()}
     session = Session(timeout=PATIENT if is_quick else DAEMON * stretch)
     asked = {"event": event, "folder": args.folder, "until": began + SUGGESTING * stretch, "confirm": True}
@@ -75,6 +78,18 @@ def _answer(args: argparse.Namespace, event: dict[str, Any], began: float) -> No
         signal.setitimer(signal.ITIMER_REAL, max(began + QUICK * stretch - time.time(), 0.1 * stretch))
         again = session.ask_here if session.unreachable else session.ask
         again("/v1/hook", keys | {"delivery": reply["delivery"], "max_age": PATIENT})
+
+
+def _wait_for_turn(session: str) -> None:
+    """Copilot sends the first message while a slow start hook still runs, and both would then bring the block."""
+    try:
+        os.makedirs(folder := os.path.dirname(signpost()), mode=0o700, exist_ok=True)
+        turns = os.open(f"{folder}/hooks.lock", os.O_RDWR | os.O_CREAT, 0o600)
+        # One byte for each session, held until this process ends.
+        os.lseek(turns, int.from_bytes(session.encode(errors="replace")) % (2**31 - 1), os.SEEK_SET)
+        os.lockf(turns, os.F_LOCK, 1)
+    except OSError:
+        pass  # at worst, the model is told twice
 
 
 def _failure(event: dict[str, Any], cause: str, is_ours: bool = True) -> dict[str, object]:

@@ -25,13 +25,14 @@ _SUGGESTED = "Skills that may suit this message. Load each that clearly applies,
 _CHANGED = "Skills that are new, have changed or are now ready:\n"
 _BY_READING = "Load a skill that the Skill tool does not list by reading its file.\n"
 _COMING = "Tools are being installed for {}, which may suit this message. To load one, run: openskilld show NAME\n"
-_CROWDED = 'The Skill tool has no room to list {}. To find one, run: openskilld search "WORDS", then read its file.\n'
+_CROWDED = 'There is no room to list {}. To find one, run: openskilld search "WORDS", then read its file.\n'
 
 
 class Opening(Struct, frozen=True):
     text: str = ""
     block: Fitted | None = None
     omitted: list[str] = []
+    amended: Sequence[Verdict] = ()
 
 
 class Briefing(Struct, frozen=True):
@@ -76,13 +77,13 @@ class Briefing(Struct, frozen=True):
                 and verdict not in suggested
             ]
             changed.sort(key=lambda verdict: earlier.get(verdict.name) != WAITING)
-            text += self._as_many_as_fit(_CHANGED, changed, text, MOST_NEWS)
+            text += self._as_many_as_fit(_CHANGED, changed, text, MOST_NEWS)[0]
         return text, [verdict.name for verdict in suggested]
 
     def write_opening(self) -> Opening:
         offer, agent = self.offer, self.agent
         # Amendments may take a quarter of the room.
-        tail = self._as_many_as_fit(_AMENDED, offer.amended, "", len(offer.amended), share=4)
+        tail, count = self._as_many_as_fit(_AMENDED, offer.amended, "", len(offer.amended), share=4)
         tail += agent.loading if tail or offer.unlisted else ""
         tail += _CROWDED.format(counted(len(offer.crowded_out), "more skill")) if offer.crowded_out else ""
         if (tail or offer.unlisted) and not self.catalog.machine.which("openskilld"):
@@ -93,7 +94,7 @@ class Briefing(Struct, frozen=True):
                 offer.unlisted, self._format, room, self.catalog.paths, favoured=offer.favoured
             )
             if self._fits(block.text + tail):
-                return Opening(block.text + tail, block, omitted)
+                return Opening(block.text + tail, block, omitted, offer.amended[:count])
             # The host counts in bytes, or after escaping.
             free = agent.cap - agent.size(tail + self.spent)
             room = min(room - 1, len(block.text) * free // agent.size(block.text or " "))
@@ -102,13 +103,16 @@ class Briefing(Struct, frozen=True):
     def _needs_reading(self, verdict: Verdict) -> bool:
         return verdict.name not in self.offer.copies or verdict.name in self.offer.crowded_out
 
-    def _as_many_as_fit(self, heading: str, skills: Sequence[Verdict], before: str, most: int, share: int = 1) -> str:
+    def _as_many_as_fit(
+        self, heading: str, skills: Sequence[Verdict], before: str, most: int, share: int = 1
+    ) -> tuple[str, int]:
         def text(count: int) -> str:
             rest = len(skills) - count
             more = f'And {counted(rest, "skill")} more. To find one, run: openskilld search "WORDS"\n' if rest else ""
             return self._section(heading, skills[:count]) + more if count else ""
 
-        return text(largest(0, min(most, len(skills)), lambda count: self._fits((before + text(count)) * share)))
+        count = largest(0, min(most, len(skills)), lambda count: self._fits((before + text(count)) * share))
+        return text(count), count
 
     def _section(self, heading: str, skills: Sequence[Verdict]) -> str:
         # Only a few are suggested, so their scripts can be read for the libraries that they need.

@@ -1,6 +1,8 @@
 """Which agents are connected: by name, then by settings folder, the receipts for what `connect` added."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 from typing import Any, TypedDict
 
 from msgspec import Struct
@@ -37,3 +39,10 @@ def connected_folders(places: Places, agent: str, disk: Disk | None = None) -> l
         return list(connections_record(places).read(disk).get(agent, ()))
     except OpenskilldError:
         return []
+
+
+@contextlib.contextmanager
+def still_connected(places: Places, agent: str, folder: str, disk: Disk) -> Iterator[bool]:
+    """Keeps `connect` and `disconnect` waiting meanwhile."""
+    with connections_record(places).lock():
+        yield folder in connected_folders(places, agent, disk)

@@ -6,15 +6,17 @@ know it, and it holds names and hashes but nothing that a user typed.
 import contextlib
 import glob
 import hashlib
+import json
 import os
 from collections.abc import Iterable
 from typing import TypeVar
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from openskilld.base.errors import OpenskilldError
-from openskilld.base.files import locked
+from openskilld.base.files import locked, write_atomically
 from openskilld.base.places import Places
 from openskilld.base.records import Record
 from openskilld.engine.catalog import Catalog
@@ -132,7 +134,8 @@ class Conversations:
 
 
 def _write(path: str, content: Struct) -> None:
-    Record(path, type(content)).write(content)
+    """As a `Record` would, but without waiting for the disk: a hook has little time, and this is safe to lose."""
+    write_atomically(path, json.dumps({"version": 1, **msgspec.to_builtins(content)}).encode(), durable=False)
 
 
 def _read(path: str, kind: type[T]) -> T | None:

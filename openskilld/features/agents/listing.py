@@ -59,6 +59,8 @@ def agent_listing(name: str, catalog: Catalog, budget: int) -> AgentListing:
             named = is_among(copy, offer.native.named)
             cost = len(host_name(copy)) + (0 if named else len(copy.skill.description))
             appears[name], via[name] = ("named" if named else "full", cost), "agent"
+    for each in opening.amended:
+        appears[each.name], via[each.name] = ("full", len(each.name) + len(each.description)), "hook"
     notices = []
     if folder not in _connected(catalog, agent.name):
         message = f"{agent.title} is not connected, so it has only the skills that it lists itself."

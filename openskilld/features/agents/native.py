@@ -20,8 +20,9 @@ class NativeList(Struct, frozen=True):
     user_only: frozenset[str] = frozenset()  # the user has left it a command, but hidden it from the model
     shown: bool = True  # false where its list is off, although it can still load what those folders hold
     named: frozenset[str] = frozenset()  # listed without a description
-    crowded_out: frozenset[str] = frozenset()  # we took it out of the list for lack of room
+    crowded_out: frozenset[str] = frozenset()  # out of the list for lack of room
     withheld: frozenset[str] = frozenset()  # we took it out because it cannot be used
+    cuts_blindly: bool = False  # it chose `named` and `crowded_out` itself, knowing nothing of what matters
     reports_loads: bool = False  # its hooks tell us of each load and each command that it expands
     expands: bool = False  # it runs `/name` for these skills itself
 

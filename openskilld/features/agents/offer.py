@@ -61,7 +61,7 @@ class Offer(Struct, eq=False, dict=True):
 
     @cached_property
     def amended(self) -> list[Verdict]:
-        """Listed by the host, but with a file that lost to another, or without how to run its commands."""
+        """Listed by the host, but with a file that lost, without how to run it, or with no word of what it does."""
         return [verdict for name, verdict in self.usable.items() if name in self.copies and self.needs_us(verdict)]
 
     @cached_property
@@ -79,7 +79,10 @@ class Offer(Struct, eq=False, dict=True):
     def needs_us(self, verdict: Verdict) -> bool:
         copy = self.copies.get(verdict.name)
         lacks_note = verdict.through_exec and not self.native.reports_loads
-        return copy is None or copy.file.digest != verdict.file.digest or lacks_note
+        if copy is None or copy.file.digest != verdict.file.digest or lacks_note:
+            return True
+        matters = self.native.cuts_blindly and (verdict.pinned or verdict.name in self.favoured)
+        return matters and (is_among(copy, self.native.named) or is_among(copy, self.native.crowded_out))
 
 
 def offer_in(agent: Agent, folder: str, catalog: Catalog) -> Offer:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from scratch import COMMAND, gate, write, write_skill
@@ -281,6 +282,13 @@ def test_cursor_gets_the_list_from_its_mcp_server_until_it_has_the_hook(user, as
 def run_hook(user, name, **event):
     event = {"hook_event_name": name, "session_id": "one", "cwd": str(user.workspace), **event}
     return json.loads(user.run("hook", "claude", input=json.dumps(event), cwd="/").stdout or "{}")
+
+
+def test_hooks_that_overlap_bring_the_block_once(user):
+    user.skill("pdf")
+    with ThreadPoolExecutor() as pool:
+        outputs = pool.map(lambda _: run_hook(user, MESSAGE, prompt="/unknown"), range(4))
+        assert "".join(map(context, outputs)).count("Does pdf.") == 1
 
 
 def test_memory_outlives_the_daemon(user):

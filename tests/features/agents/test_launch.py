@@ -40,7 +40,9 @@ def test_only_the_files_of_a_ready_skill_are_read_unasked(user, call):
 
 
 def test_a_manual_skills_files_are_read_once_the_user_has_run_it(user, hook, call):
-    reference = write(user.skill("ship", extra="disable-model-invocation: true", body="Ship $0.").with_name("a.md"), "")
+    reference = write(
+        user.skill("ship", extra="disable-model-invocation: true", body="Ship $ARGUMENTS.").with_name("a.md"), ""
+    )
     assert call("Read", reference)[0] is None
     assert "Ship v2." in hook("claude", "UserPromptSubmit", prompt="/ship v2")
     assert call("Read", reference)[0] == "allow"

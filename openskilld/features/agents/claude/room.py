@@ -3,16 +3,11 @@
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
-from openskilld.features.agents.claude.overrides import NAME_ONLY, Overrides
 from openskilld.features.agents.native import host_name
+from openskilld.features.agents.overrides import NAME_ONLY, Overrides, is_never_usable
 from openskilld.pipeline.verdict import Verdict
 
 LONGEST_DESCRIPTION = 1536  # Claude Code's own cut
-
-
-def is_never_usable(verdict: Verdict) -> bool:
-    """In any project, whatever its PATH and variables."""
-    return verdict.state == "disabled" or bool(verdict.held) or any(lack.kind == "os" for lack in verdict.lacks)
 
 
 def entry_length(verdict: Verdict, how: object = None) -> int:

@@ -1,27 +1,24 @@
 """What Claude Code's settings say about skills, at every level."""
 
-import contextlib
 import re
 import sys
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from typing import Any
 
-from openskilld.base.errors import OpenskilldError
 from openskilld.base.stamps import Disk
 from openskilld.engine.catalog import Catalog
-from openskilld.features.agents.claude.overrides import (
-    NAME_ONLY,
-    UNLISTED,
-    Overrides,
-    Written,
-    overrides_in,
-    overrides_record,
-)
 from openskilld.features.agents.editing.additions import our_hooks
 from openskilld.features.agents.editing.settings_file import lookup, lookup_list, peek
 from openskilld.features.agents.event import EXPANSION
 from openskilld.features.agents.native import NativeList, host_name, project_folders, project_skills
+from openskilld.features.agents.overrides import (
+    NAME_ONLY,
+    UNLISTED,
+    Overrides,
+    overrides_in,
+    written_to,
+)
 
 _MANAGED = "/Library/Application Support/ClaudeCode" if sys.platform == "darwin" else "/etc/claude-code"
 _PROJECT_FILES = ("settings.json", "settings.local.json")
@@ -33,9 +30,7 @@ def native_list(folder: str, catalog: Catalog, disk: Disk) -> NativeList:
     paths = [f"{folder}/settings.json", *projects, f"{_MANAGED}/managed-settings.json"]
     # Where the workspace is the home folder, the user's file is not a project's too.
     user, *above = levels = [peek(path, disk) for path in dict.fromkeys(paths)]
-    written = Written()
-    with contextlib.suppress(OpenskilldError):  # then every override counts as the user's
-        written = overrides_record(catalog.machine.places).read(disk).get(folder, written)
+    written = written_to(catalog.machine.places, folder, disk)
     higher = {name: how for level in above for name, how in overrides_in(level).items()}
     ours, now = written.ours(overrides_in(user)) - higher.keys(), written.now or Overrides()
     theirs = {name: how for name, how in (overrides_in(user) | higher).items() if name not in ours}

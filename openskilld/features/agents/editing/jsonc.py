@@ -4,7 +4,7 @@ import ast
 import contextlib
 import json
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -58,12 +58,13 @@ class Jsonc(Struct, frozen=True):
         index = max(index for index, member in enumerate(parent.members) if member.key == path[-1])
         return _cut(text, parent, index, index)
 
-    def exchange(self, text: str, path: KeyPath, old: Container[str | int], new: Mapping[Any, object]) -> str:
-        """Drops the keys `old` from an object and appends `new`. Neighbours go together, as there may be thousands."""
+    def exchange(self, text: str, path: KeyPath, old: Collection[str], new: Mapping[str, object] | list[str]) -> str:
+        """Drops keys from an object, or items from a list, and appends `new`. For speed, neighbours go as one."""
         while True:
             members = (parent := self._find(text, path)).members
-            if not (found := {index for index, member in enumerate(members) if member.key in old}):
-                return _append(text, parent, new) if new else text
+            names = [str(each.node.value if isinstance(new, list) else each.key) for each in members]
+            if not (found := {index for index, name in enumerate(names) if name in old}):
+                return _append(text, parent, dict(enumerate(new)) if isinstance(new, list) else new) if new else text
             first = last = max(found)
             while first - 1 in found and text[members[first - 1].node.end : members[first].start].strip() == ",":
                 first -= 1

@@ -1,7 +1,7 @@
 """One settings file in memory. It keeps its byte order mark and line endings through every change."""
 
 import os
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from openskilld.base.errors import OpenskilldError, Unreadable
@@ -96,8 +96,8 @@ class SettingsFile:
     def drop(self, path: KeyPath) -> None:
         self._become(self._syntax.drop(self._plain, path))
 
-    def exchange(self, path: KeyPath, old: Container[str | int], new: Mapping[str, object]) -> None:
-        """In the JSON object at `path`, drops the keys `old` and appends `new`."""
+    def exchange(self, path: KeyPath, old: Collection[str], new: Mapping[str, object] | list[str]) -> None:
+        """In the JSON object or list at `path`, drops the keys or items `old` and appends `new`."""
         assert isinstance(self._syntax, Jsonc)
         self._become(self._syntax.exchange(self._plain, path, old, new))
 

@@ -1,6 +1,5 @@
 """Claude Code and the Agent SDK. Their own list stays on: every way to turn it off costs more than it saves."""
 
-import glob
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -13,15 +12,15 @@ from openskilld.engine.cache import per_catalog_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.agents.agent import Agent, Wiring
 from openskilld.features.agents.claude import commands
-from openskilld.features.agents.claude.overrides import Overrides, removal, write_overrides
 from openskilld.features.agents.claude.room import entry_length, plan
 from openskilld.features.agents.claude.settings import native_list
-from openskilld.features.agents.connections import connected_folders, connections_record
+from openskilld.features.agents.connections import connected_folders, still_connected
 from openskilld.features.agents.editing.additions import Additions
 from openskilld.features.agents.editing.file_edit import FileEdit
 from openskilld.features.agents.editing.settings_file import is_read_only, lookup, peek
 from openskilld.features.agents.event import EXPANSION, Event
 from openskilld.features.agents.native import NativeList, host_name, is_among
+from openskilld.features.agents.overrides import OBJECT_KEY, Overrides, off_everywhere, removal, write_overrides
 from openskilld.features.usage.importance import Importance, importance
 from openskilld.hooks.specs import hookimpl
 
@@ -58,7 +57,7 @@ class Claude(Agent):
 
     def withdrawal(self, folder: str, places: Places) -> list[FileEdit]:
         manifest = commands.manifest_edit(folder, places, ())
-        return [*removal(places, folder), *([manifest] if manifest.before is not None else [])]
+        return [*removal(places, folder, OBJECT_KEY), *([manifest] if manifest.before is not None else [])]
 
     def attach(self, event: Event, text: str, places: Places) -> bool:
         return commands.attach(places, event.session, text)
@@ -102,17 +101,14 @@ def _update(catalog: Catalog, disk: Disk, folder: str, order: Importance, projec
         room = min(catalog.budget(), max(_LEAST_ROOM, _list_characters(folder) - _NOT_OURS_TO_FILL - taken))
         pairs = [(each, catalog.winners[each.name]) for each in listed.values() if not each.root.package]
         wanted = plan(pairs, {each.name: rank for rank, each in enumerate(order.ordered)}, room)
-        # A name that the config turns off is off in every project that has it.
-        off = [name for name, entry in catalog.settings.config.skills.items() if not entry.enabled]
-        wanted.withheld += [name for name in off if name not in catalog.winners and not glob.has_magic(name)]
+        wanted.withheld += off_everywhere(catalog)
     manifest = commands.manifest_edit(folder, places, foreign, project_commands if native.reports_loads else ())
     disk.watch(manifest.path)
-    with connections_record(places).lock():
-        if folder in connected_folders(places, Claude.name, disk):
+    with still_connected(places, Claude.name, folder, disk) as connected:
+        if connected:
             if manifest.before != manifest.after and not is_read_only(manifest.path):
                 manifest.write()
-            if not is_read_only(f"{folder}/settings.json"):
-                write_overrides(places, folder, wanted)
+            write_overrides(places, folder, OBJECT_KEY, wanted)
 
 
 def _ships_with_an_agent(root: Root) -> bool:

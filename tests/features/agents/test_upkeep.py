@@ -40,6 +40,25 @@ def test_the_users_own_overrides_are_never_touched(user, own, ask):
     assert json.loads(path.read_text()) == {"skillOverrides": {"theirs": "on", "taken-over": "off"}}
 
 
+@pytest.mark.parametrize("agent", ["claude", "copilot"])
+@pytest.mark.parametrize("has_own", [True, False])
+def test_an_entry_of_the_users_stays_theirs_even_where_ours_would_be_the_same(user, ask, agent, has_own):
+    for name in ("theirs", "ours"):
+        write_skill(user.home / f".{agent}/skills", name, extra=gate(os=["win32"]))
+    entries = {
+        "claude": '{"skillOverrides": {"theirs": "user-invocable-only"}}',
+        "copilot": '{"disabledSkills": ["theirs"]}',
+    }
+    path = user.home / f".{agent}/settings.json"
+    if has_own:
+        write(path, entries[agent])
+    user.run("connect", agent)
+    update_agents(ask.engine)
+    assert '"ours"' in path.read_text() and path.read_text().count('"theirs"') == 1
+    user.run("disconnect", agent)
+    assert path.read_text() == entries[agent] if has_own else not path.exists()
+
+
 def test_commands_that_change_a_skill_change_the_list_at_once(user, own):
     write_skill(own, "noisy"), write_skill(own, "needs-key", extra=gate(requires={"env": ["KEY"]}))
     write_skill(user.workspace / ".claude/skills", "of-project")
