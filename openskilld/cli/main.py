@@ -115,7 +115,7 @@ def main(argv: list[str] | None = None) -> int:
             parser_for(command).parse_args(rest, args)
         code: int = args.run(args) if command else importlib.import_module("openskilld.cli.overview").show_overview()
         sys.stdout.flush()
-        if command in _CHANGE_SKILLS and not getattr(args, "dry_run", False):
+        if command in _CHANGE_SKILLS and not any(getattr(args, flag, 0) for flag in ("dry_run", "list", "check")):
             importlib.import_module("openskilld.cli.commands.connect").keep_agents_in_step()
     except OpenskilldError as error:
         if getattr(args, "json", False):
