@@ -15,7 +15,7 @@ from openskilld.engine.caller import Caller
 from openskilld.features.agents.agent import Agent
 from openskilld.features.agents.connections import connections_record
 from openskilld.features.builtins import load_plugins
-from openskilld.features.curate.openclaw_config import OpenClaw
+from openskilld.features.curate.openclaw_config import OpenClawFiles
 from openskilld.pipeline.choices import command_line
 
 
@@ -78,7 +78,7 @@ def _next_step(reply: SkillList, places: Places, to_connect: list[str], cut: int
 
 
 def _in_openclaw(places: Places) -> str:
-    openclaw = OpenClaw(places.home, os.environ)
+    openclaw = OpenClawFiles(places.home, os.environ)
     if not openclaw.is_present:
         return ""
     from openskilld.features.curate.openclaw import not_yet_taken

@@ -16,10 +16,10 @@ def run(args: argparse.Namespace) -> int:
     from openskilld.api.app import App
     from openskilld.engine.caller import Caller
     from openskilld.features.curate.openclaw import plan_import, take
-    from openskilld.features.curate.openclaw_config import OpenClaw
+    from openskilld.features.curate.openclaw_config import OpenClawFiles
 
     engine = App().engine
-    openclaw = OpenClaw(engine.places.home, os.environ)
+    openclaw = OpenClawFiles(engine.places.home, os.environ)
     plan = plan_import(engine.catalog(Caller()), openclaw)
     exists, file = os.path.exists(openclaw.config_file), short_paths(openclaw.config_file)
     if plan.items:

@@ -14,7 +14,7 @@ from openskilld.cli.doctor.check import Check
 from openskilld.client.session import Session
 from openskilld.engine.caller import Caller
 from openskilld.features.curate.openclaw import not_yet_taken
-from openskilld.features.curate.openclaw_config import OpenClaw
+from openskilld.features.curate.openclaw_config import OpenClawFiles
 from openskilld.features.curate.unmatched import unmatched
 from openskilld.settings.config import load_config
 
@@ -76,7 +76,7 @@ def _unmatched_names(keys: Mapping[str, object]) -> Iterator[Check]:
 
 
 def _openclaw() -> Iterator[Check]:
-    openclaw = OpenClaw(Places.of_user().home, os.environ)
+    openclaw = OpenClawFiles(Places.of_user().home, os.environ)
     try:
         if openclaw.is_present and (waiting := not_yet_taken(App().engine.catalog(Caller()), openclaw)):
             detail = f"OpenClaw has settings that do not apply here: {waiting}"

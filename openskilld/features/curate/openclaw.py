@@ -26,7 +26,7 @@ from openskilld.discovery.root import Root
 from openskilld.discovery.walk import Walk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.curate.config_file import change_config, config_content, config_lock, portable
-from openskilld.features.curate.openclaw_config import OpenClaw, OpenClawAgent, OpenClawConfig, SecretRef
+from openskilld.features.curate.openclaw_config import OpenClawAgent, OpenClawConfig, OpenClawFiles, SecretRef
 from openskilld.features.curate.scope import Curated
 from openskilld.features.curate.secrets import VARIABLE
 from openskilld.pipeline.choices import command_line
@@ -60,7 +60,7 @@ def imports_record(places: Places) -> Record[Imports]:
     return Record(os.path.join(places.data, "imports.json"), Imports)
 
 
-def plan_import(catalog: Catalog, openclaw: OpenClaw) -> ImportPlan:
+def plan_import(catalog: Catalog, openclaw: OpenClawFiles) -> ImportPlan:
     """`catalog` has no workspace, so no repository has a say in where a key goes."""
     planner = _Planner(catalog, openclaw, openclaw.read(), ImportPlan())
     planner.folders()
@@ -69,7 +69,7 @@ def plan_import(catalog: Catalog, openclaw: OpenClaw) -> ImportPlan:
     return planner.plan
 
 
-def not_yet_taken(catalog: Catalog, openclaw: OpenClaw) -> str:
+def not_yet_taken(catalog: Catalog, openclaw: OpenClawFiles) -> str:
     """Such as "2 keys, 1 folder"; or nothing."""
     taken = set(imports_record(catalog.machine.places).read().openclaw)
     return _summary([item for item in plan_import(catalog, openclaw).items if item not in taken])
@@ -97,7 +97,7 @@ def _summary(items: list[tuple[str, str]]) -> str:
 
 class _Planner(Struct):
     catalog: Catalog
-    openclaw: OpenClaw
+    openclaw: OpenClawFiles
     theirs: OpenClawConfig
     plan: ImportPlan
     added: list[SkillFile] = []  # in the folders that the plan adds

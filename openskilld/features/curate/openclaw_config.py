@@ -77,7 +77,7 @@ class OpenClawConfig(Struct):
     env: dict[str, Any] = {}
 
 
-class OpenClaw(Struct):
+class OpenClawFiles(Struct):
     """Where one OpenClaw keeps things."""
 
     home: str
