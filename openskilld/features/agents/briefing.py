@@ -67,12 +67,13 @@ class Briefing(Struct, frozen=True):
             add(_COMING.format(_names([each.name for each in coming])))
         if earlier is not None:
             usable, marks = self.offer.usable, self.offer.marks
-            if gone := [name for name, mark in earlier.items() if mark != WAITING and name not in usable]:
+            news = {name for name, _ in marks.items() ^ earlier.items()}
+            if gone := sorted(name for name in news if earlier.get(name, WAITING) != WAITING and name not in usable):
                 add(f"No longer available: {_names(gone)}.\n")
             changed = [
                 verdict
                 for name, verdict in usable.items()
-                if earlier.get(name) != marks[name]
+                if name in news
                 and (earlier.get(name) == WAITING or self.offer.needs_us(verdict))
                 and verdict not in suggested
             ]

@@ -87,8 +87,8 @@ class Conversations:
         with contextlib.suppress(OSError), locked(f"{self._folder}/lock"):
             _write(self._marks_path(offer.key), Marks(offer.marks))
             kept = self._oldest_first("marks")
-            # The newest may belong to answers that are still on their way.
-            if older := kept[:-_MARKS_IN_FLIGHT]:
+            # The newest may belong to answers that are still on their way. Reading every conversation is done seldom.
+            if len(kept) % _MARKS_IN_FLIGHT == 0 and (older := kept[:-_MARKS_IN_FLIGHT]):
                 told = filter(None, (_read(path, Told) for path in self._oldest_first("told")))
                 for path in set(older) - {self._marks_path(each.key) for each in told}:
                     os.unlink(path)

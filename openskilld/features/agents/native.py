@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from openskilld.base.places import up_to
 from openskilld.base.stamps import Disk
+from openskilld.engine.cache import per_verdicts, per_verdicts_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.verdict import Verdict
 
@@ -29,21 +30,44 @@ class NativeList(Struct, frozen=True):
     def files(self, catalog: Catalog, disk: Disk) -> list[Verdict]:
         """The files that the host has, those that lost their name first."""
         # The catalog knows a linked skill under one of its paths only, so links are followed from the host's side.
-        linked = {path for folder in (*self.flat, *self.deep) for path in _linked_files(folder, disk)}
+        for folder in (*self.flat, *self.deep):
+            disk.watch(folder)
+        linked = {path for folder in (*self.flat, *self.deep) for path in _linked_files(catalog.common, folder)}
         flat = {path for folder in self.flat for path in (folder, os.path.realpath(folder))}
         deep = tuple({f"{path}/" for folder in self.deep for path in (folder, os.path.realpath(folder))})
 
         def has(path: str) -> bool:
             return path.startswith(deep) or path in linked or path.rsplit("/", 2)[0] in flat
 
+        # Most of the user's skills are settled by the folder that they lie in, without a look at each.
+        near = {
+            verdict
+            for folder, verdicts in _by_folder(catalog.common).items()
+            if folder in flat or f"{folder}/".startswith(deep) or any(each.startswith(f"{folder}/") for each in deep)
+            for verdict in verdicts
+        }
+        for folder in {path.rsplit("/", 2)[0] for path in linked}:
+            near.update(_by_folder(catalog.common).get(folder, ()))
+        common = [each for each in catalog.winners.values() if each in near] if near else []
         return [
             verdict
-            for verdict in (*catalog.others, *catalog.winners.values())
+            for verdict in (*catalog.others, *common, *catalog.own.values())
             if verdict.state != "invalid" and (has(verdict.file.path) or has(verdict.file.real_path))
         ]
 
 
-def _linked_files(folder: str, disk: Disk) -> list[str]:
+@per_verdicts
+def _by_folder(common: Catalog) -> dict[str, list[Verdict]]:
+    """By the folder two levels above the file, under its own path and its real one."""
+    found: dict[str, list[Verdict]] = {}
+    for verdict in common.winners.values():
+        for path in {verdict.file.path, verdict.file.real_path}:
+            found.setdefault(path.rsplit("/", 2)[0], []).append(verdict)
+    return found
+
+
+@per_verdicts_and_disk
+def _linked_files(common: Catalog, disk: Disk, folder: str) -> list[str]:
     disk.watch(folder)
     try:
         with os.scandir(folder) as entries:

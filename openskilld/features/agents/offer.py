@@ -1,7 +1,6 @@
 """What one catalog has to offer in one host: what the model may use there, and what is left for us to list."""
 
 import hashlib
-import json
 import os
 from functools import cached_property
 
@@ -10,7 +9,7 @@ from msgspec.structs import replace
 
 from openskilld.base.stamps import Disk
 from openskilld.discovery.root import USER_LEVEL
-from openskilld.engine.cache import Memo, per_catalog, per_verdicts_and_disk
+from openskilld.engine.cache import Memo, per_catalog, per_verdicts, per_verdicts_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.agents.agent import Agent
 from openskilld.features.agents.native import NativeList, host_name, is_among
@@ -29,6 +28,8 @@ class Offer(Struct, eq=False, dict=True):
     usable: dict[str, Verdict]  # most important first
     favoured: frozenset[str]
     files: list[Verdict]  # that the host has itself
+    common_marks: tuple[dict[str, str], str]  # those of the user-level skills alone, and their hash
+    differing: dict[str, Verdict]  # the winners that are not those
 
     @cached_property
     def copies(self) -> dict[str, Verdict]:
@@ -52,7 +53,8 @@ class Offer(Struct, eq=False, dict=True):
 
     @cached_property
     def unlisted(self) -> list[Verdict]:
-        return [verdict for name, verdict in self.usable.items() if name not in self.copies]
+        copies = self.copies
+        return [each for name, each in self.usable.items() if name not in copies] if copies else [*self.usable.values()]
 
     @cached_property
     def crowded_out(self) -> frozenset[str]:
@@ -62,19 +64,21 @@ class Offer(Struct, eq=False, dict=True):
     @cached_property
     def amended(self) -> list[Verdict]:
         """Listed by the host, but with a file that lost, without how to run it, or with no word of what it does."""
-        return [verdict for name, verdict in self.usable.items() if name in self.copies and self.needs_us(verdict)]
+        copies = self.copies
+        usable = self.usable.items() if copies else ()
+        return [verdict for name, verdict in usable if name in copies and self.needs_us(verdict)]
 
-    @cached_property
+    @property
     def marks(self) -> dict[str, str]:
         """For each name, something that differs whenever its entry would. An edit to a body is no news."""
-        return {name: WAITING for name, verdict in self.winners.items() if verdict.state == "blocked"} | {
-            name: _short_hash(f"{verdict.file.path}\0{verdict.description}\0{verdict.through_exec}", 4)
-            for name, verdict in self.usable.items()
-        }
+        marks = self.common_marks[0] | _marks(self.differing)
+        for name in self.differing.keys() - _marks(self.differing):
+            marks.pop(name, None)
+        return marks
 
     @cached_property
     def key(self) -> str:
-        return _short_hash(json.dumps(self.marks), 12)
+        return _short_hash(repr((self.common_marks[1], [*self.differing], _marks(self.differing))), 12)
 
     def needs_us(self, verdict: Verdict) -> bool:
         copy = self.copies.get(verdict.name)
@@ -100,11 +104,30 @@ def as_offered(catalog: Catalog, offer: Offer) -> Catalog | None:
 @per_verdicts_and_disk
 def _offer(catalog: Catalog, disk: Disk, agent: Agent, native: NativeList, order: Importance) -> Offer:
     hides = native.turned_off or native.user_only
-    doubtful = [each for each in catalog.winners.values() if hides or each.root.source == "bundled"]
+    doubtful = catalog.winners.values() if hides else catalog.where(_is_bundled)
     off = {each.name: now for each in doubtful if (now := _turned_off(each, agent, native))}
     usable = {each.name: each for each in order.ordered if each.name not in off}
     winners = catalog.winners | off if off else catalog.winners
-    return Offer(winners, catalog.others, native, usable, order.favoured, native.files(catalog, disk))
+    files, marks = native.files(catalog, disk), _common_marks(catalog.common)
+    return Offer(winners, catalog.others, native, usable, order.favoured, files, marks, catalog.own | off)
+
+
+def _is_bundled(verdict: Verdict) -> bool:
+    return verdict.root.source == "bundled"
+
+
+@per_verdicts
+def _common_marks(common: Catalog) -> tuple[dict[str, str], str]:
+    marks = _marks(common.winners)
+    return marks, _short_hash("\0".join([*marks, *marks.values()]), 12)
+
+
+def _marks(winners: dict[str, Verdict]) -> dict[str, str]:
+    return {
+        name: _short_hash(f"{each.file.path}\0{each.description}\0{each.through_exec}", 4) if each.listed else WAITING
+        for name, each in winners.items()
+        if each.listed or each.state == "blocked"
+    }
 
 
 def _turned_off(verdict: Verdict, agent: Agent, native: NativeList) -> Verdict | None:
