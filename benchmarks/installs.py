@@ -1,11 +1,16 @@
-"""Times an automatic install of one wheel from the package index, and `exec`: `python -m benchmarks.installs`."""
+"""Times installs from the package index and conda-forge, and `exec`: `python -m benchmarks.installs`."""
 
 import json
 import os
+import shutil
+import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+
+from uv import find_uv_bin
 
 from benchmarks import library
 from benchmarks.ours import COMMAND, Socket
@@ -48,7 +53,36 @@ def measure(stage: Stage) -> dict[str, float]:
     return figures | {"exec, no daemon": execute("banner")}
 
 
+def compare(rounds: int = 5) -> dict[str, float]:
+    """`install` beside each package manager's own command, in turns, each time with an empty home folder."""
+    uv, micromamba = find_uv_bin(), shutil.which("micromamba")
+    commands = {
+        "install yt-dlp": [*COMMAND, "install", "yt-dlp"],
+        "uv tool install yt-dlp": [uv, "tool", "install", "--python", sys.executable, "yt-dlp"],
+        "install gh": [*COMMAND, "install", "gh"],
+        **(
+            {"micromamba create gh": [micromamba, "create", "-yn", "gh", "-c", "conda-forge", "gh"]}
+            if micromamba
+            else {}
+        ),
+    }
+    times: dict[str, list[float]] = {label: [] for label in commands}
+    for _ in range(rounds):
+        for label, command in commands.items():
+            with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+                stage, binary = Stage(Path(folder)), label.split()[-1]
+                stage.env |= Login.of(os.environ).network | {"PATH": folder}
+                Path(stage.env["OPENSKILLD_CONFIG"]).write_text("version: 1")
+                (skill := stage.home / ".agents/skills" / binary).mkdir(parents=True)
+                (skill / "SKILL.md").write_text(f"---\ndescription: A tool.\nrequires: {{bins: [{binary}]}}\n---\n")
+                times[label].append(timed(partial(stage.run, *command)))
+    return {label: statistics.median(each) for label, each in times.items()}
+
+
 def main() -> None:
+    print("From nothing")
+    for name, milliseconds in compare().items():
+        print(f"  {name:<28}{milliseconds:>8,.0f} ms")
     for count in (50, 1000, 10_000):
         with tempfile.TemporaryDirectory(dir="/tmp") as folder:
             stage = Stage(Path(folder))

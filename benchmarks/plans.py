@@ -33,7 +33,6 @@ def measure(skills: Path, binaries: str, home: Path) -> None:
     planned = [need for each in lacking if (need := needs.get(each.name)) and need.steps and not need.unmet]
     counts = {
         "have a plan for every binary": len(planned),
-        "with no help from the table": sum(not any(step.recipe.from_table for step in n.steps) for n in planned),
         "with inert steps only": sum(all(step.inert for step in need.steps) for need in planned),
         "need no word from the user": sum(all(step.unasked for step in need.steps) for need in planned),
     }

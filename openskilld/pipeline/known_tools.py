@@ -34,8 +34,7 @@ _TABLE = {
         poppler: pdftotext pdftoppm pdfinfo pdfimages / poppler-utils
         postgresql: psql pg_dump pg_restore / libpq postgresql-client
         powershell: pwsh
-        python=3.13: python python3 python3.13
-        python=3.10: python3.10; python=3.11: python3.11; python=3.12: python3.12; python=3.14: python3.14
+        python=3.10: python3.10; python=3.11: python3.11; python=3.12: python3.12; python=3.13: python3.13
         redis-server: redis-cli redis-server / redis redis-tools
         ripgrep: rg
         sqlite: sqlite3
@@ -47,6 +46,7 @@ _TABLE = {
         awscli: aws
         huggingface-hub: hf / huggingface-cli
         markitdown[all]: markitdown
+        pip: python python3 pip pip3 / python-is-python3 python3-pip
         uv: uv uvx
     """,
     "npm": """

@@ -34,7 +34,12 @@ def recipes_for(binary: str, recipes: Sequence[Recipe]) -> list[Recipe]:
 
 
 def is_published(recipe: Recipe, machine: Machine) -> bool:
-    return not recipe.problem and machine.disk.holds(*os.path.split(tool_link(machine.places, recipe.key)))
+    """An install no longer counts once the Python or Node that it links to has left the machine."""
+    folder = tool_link(machine.places, recipe.key)
+    if recipe.problem or not machine.disk.holds(*os.path.split(folder)):
+        return False
+    link = {"python": "python3", "npm": "node", "node": "node"}.get(recipe.kind.partition("-")[0])
+    return not (link and machine.disk.holds(folder, link)) or machine.is_executable(f"{folder}/{link}")
 
 
 def private_tools(binaries: Iterable[str], recipes: Sequence[Recipe], machine: Machine) -> dict[str, str]:

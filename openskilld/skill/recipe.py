@@ -38,7 +38,7 @@ _BESIDE_A_SHORT_FORM = words(
 _IDLE_KEYS = frozenset(
     words(
         """arch build global targetdir stripcomponents archive homepage docs documentation license optional required
-        recommended default priority comment title summary help hint size verify check test emoji"""
+        recommended default priority comment title summary help hint size verify check test emoji dest filename chmod"""
     )
 )
 _BINARY = re.compile(r"\w[\w.+@-]{0,99}", re.ASCII)

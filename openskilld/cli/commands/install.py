@@ -15,6 +15,7 @@ from openskilld.features.install.record import log_path
 from openskilld.features.install.space import size_text
 from openskilld.features.install.step import Step
 from openskilld.features.install.store import is_claimed
+from openskilld.features.libraries.running import library_note
 from openskilld.pipeline.verdict import Verdict
 
 
@@ -103,7 +104,7 @@ def _run(attempt: Attempt) -> bool:
 def _report(catalog: Catalog, verdict: Verdict) -> bool:
     """Whether the skill now has its binaries."""
     if verdict.state == "ready":
-        print(safe(f"{verdict.name} is ready. {verdict.exec_note}".rstrip()))
+        print(safe(f"{verdict.name} is ready. {library_note(catalog, verdict) or verdict.exec_note}".rstrip()))
         return True
     fix = explain_install(catalog, verdict)["fix"] or verdict.fix
     notify(f"{verdict.name} is {verdict.state}: {verdict.reason}." + (f" Fix: {fix}." if fix else ""))

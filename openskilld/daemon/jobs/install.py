@@ -103,15 +103,13 @@ class Installs:
         return min(later, default=None)
 
     def _is_time(self, key: str, pending: _Pending) -> bool:
-        from openskilld.features.install.record import recorded_installs
         from openskilld.features.install.timing import is_new, may_begin_early
 
         if self._stopping.is_set():
             return False
         if pending.needed or pending.steps[0].state == "retrying":
             return True
-        record = recorded_installs(pending.catalog)
-        new = any(is_new(step, self._began, record) for step in pending.steps)
+        new = any(is_new(pending.catalog, step, self._began) for step in pending.steps)
         return new and may_begin_early(self._engine.places, key)
 
     def _pending(self) -> dict[str, _Pending]:

@@ -4,7 +4,7 @@ import contextlib
 import re
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from openskilld.features.install.process import ProcessRunner
 from openskilld.features.install.space import Allowance, disk_use
@@ -22,6 +22,10 @@ class InstallRunner(ProcessRunner, kw_only=True):
     def reserve(self, size: int) -> None:
         if self.allowance:
             self.allowance.reserve(size)
+
+    def share(self, folders: Sequence[str]) -> None:
+        if self.allowance:
+            self.allowance.share(folders)
 
     def runtime(self, name: str, versions: str) -> str:
         began = time.monotonic()

@@ -43,14 +43,14 @@ def installs_of(catalog: Catalog, name: str) -> dict[str, InstallEntry]:
 
 def removal_command(catalog: Catalog, entry: InstallEntry) -> list[str]:
     """Empty for a private tool, which is only a folder to delete."""
-    installer = _installer(catalog, entry)
+    installer = installer_of(catalog, entry)
     command = installer.removal(entry.packages) if entry.state == "installed" else []
     return [*as_root(installer, catalog, {}), *command] if command else []
 
 
 def remove(catalog: Catalog, key: str, entry: InstallEntry, echo: Callable[[str], None]) -> None:
     """Raises `InstallFailed` if a package manager refuses."""
-    places, installer = catalog.machine.places, _installer(catalog, entry)
+    places, installer = catalog.machine.places, installer_of(catalog, entry)
     with store.claimed(places, key):
         if removal_command(catalog, entry):
             with open_log(places, key) as log:
@@ -63,6 +63,6 @@ def remove(catalog: Catalog, key: str, entry: InstallEntry, echo: Callable[[str]
         store.unpublish(places, key)
 
 
-def _installer(catalog: Catalog, entry: InstallEntry) -> Installer:
+def installer_of(catalog: Catalog, entry: InstallEntry) -> Installer:
     installer = catalog.settings.plugins.registered("register_installers").get(entry.installer)
     return installer if isinstance(installer, Installer) else Installer()

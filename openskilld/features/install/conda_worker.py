@@ -1,5 +1,5 @@
 """
-Makes one conda environment: `python -m ... CHANNEL PREFIX scripts|no-scripts SPEC...`.
+Makes one conda environment: `python -m ... PREFIX scripts|no-scripts SPEC...`.
 
 It is a process of its own so that it gets an installer's environment, and can be ended at any moment.
 Its caches go into the current folder.
@@ -11,18 +11,21 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-ROOM = "OPENSKILLD_ROOM"  # the variable that holds the most bytes that it may take
+# Variables that it reads.
+CHANNEL_URL = "OPENSKILLD_CHANNEL"  # not an argument, as a mirror's address can hold a token
+ROOM = "OPENSKILLD_ROOM"  # the most bytes that it may take
+
 UNPACKED = 3.5  # bytes on disk for each byte fetched; gh takes 3.3, Node 3.8, ffmpeg 4.2 and pandoc 7
 
 
-async def _create(channel: str, prefix: str, scripts: str, *specs: str) -> None:
+async def _create(prefix: str, scripts: str, *specs: str) -> None:
     import rattler
 
     client = rattler.Client.default_client(max_retries=1)
     gateway = rattler.Gateway(cache_dir=Path("repodata"), client=client)
     machine = rattler.VirtualPackage.detect()
     wanted = [rattler.MatchSpec(spec, strict=False) for spec in specs]  # as conda itself reads `jq=1.8`
-    records = await rattler.solve([channel], wanted, gateway=gateway, virtual_packages=machine)
+    records = await rattler.solve([os.environ[CHANNEL_URL]], wanted, gateway=gateway, virtual_packages=machine)
     size = int(UNPACKED * sum(record.size or 0 for record in records))
     print(f"Packages: {len(records)}, about {size / 2**20:,.0f} MB on disk", flush=True)
     if size > int(os.environ[ROOM]):

@@ -1,4 +1,4 @@
-"""Which recipes the user has seen. In a workspace or a git source, someone else can change them at any time."""
+"""Which recipes the user has seen. In a workspace, a git source or a plugin, someone else can change them."""
 
 from __future__ import annotations
 
@@ -22,22 +22,22 @@ if TYPE_CHECKING:
 
 
 def is_approved(recipe: Recipe, root: Root, record: InstallRecord) -> bool:
-    scope = _scope(root)
+    scope = root.scope
     approved = record.approvals.get(scope, Approval()).recipes
     return recipe.from_config or recipe.from_table or not scope or (recipe.approval or recipe.key) in approved
 
 
 def approved_at(root: Root, record: InstallRecord) -> float:
-    return record.approvals.get(_scope(root), Approval()).at
+    return record.approvals.get(root.scope, Approval()).at
 
 
 def approve(places: Places, recipes: Iterable[tuple[Root, Recipe]], workspace: str | None) -> None:
     if scoped := [
-        (root, recipe) for root, recipe in recipes if _scope(root) and not (recipe.problem or recipe.from_table)
+        (root, recipe) for root, recipe in recipes if root.scope and not (recipe.problem or recipe.from_table)
     ]:
         with installs_record(places).edit() as record:
             for root, recipe in scoped:
-                approval = record.approvals.setdefault(_scope(root), Approval())
+                approval = record.approvals.setdefault(root.scope, Approval())
                 approval.recipes = sorted({*approval.recipes, recipe.approval or recipe.key})
                 approval.at = time.time()
                 if root.project and workspace:
@@ -70,10 +70,6 @@ def withdraw(places: Places, scope: str) -> None:
     if scope in installs_record(places).read().approvals:
         with installs_record(places).edit() as record:
             record.approvals.pop(scope, None)
-
-
-def _scope(root: Root) -> str:
-    return root.scope or (root.package and f"plugin:{root.prefix}")
 
 
 def outlook(recipe: Recipe, plugins: Plugins) -> str:

@@ -11,7 +11,7 @@ from openskilld.base.notice import Notice
 from openskilld.base.records import timestamp
 from openskilld.base.text import counted, some_of, without_credentials
 from openskilld.engine.catalog import Catalog
-from openskilld.features.install.plan import InstallNeed, login_machine, need_of, plan, recipes_by_key
+from openskilld.features.install.plan import InstallNeed, awaits_tools, login_machine, need_of, plan, recipes_by_key
 from openskilld.features.install.record import log_path, log_tail, recorded_installs
 from openskilld.features.install.step import Step
 from openskilld.features.install.store import is_claimed
@@ -113,6 +113,14 @@ def next_move(step: Step) -> str:
     if step.state == "needs_trust":
         return f"run `{step.verdict.root.trust_command()}`" + ("" if step.inert else f", then {install}")
     return f"it is installed on first need; to have it now, {install}" if step.unasked else install
+
+
+def refuse_until_installed(catalog: Catalog, verdict: Verdict) -> None:
+    """Tells whoever loads a blocked skill if it is worth loading again."""
+    if awaits_tools(catalog, verdict):
+        advice = f"load it again in a moment, or run `{install_command([verdict.name])}`"
+        message = f"Skill {verdict.name!r} is blocked: {verdict.reason}. That is installed on first need: {advice}."
+        raise OpenskilldError("blocked", message, 403)
 
 
 def recipe_advice(name: str, binaries: list[str]) -> str:

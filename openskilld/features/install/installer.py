@@ -80,6 +80,9 @@ class BuildRunner(Runner, Protocol):
     def reserve(self, size: int) -> None:
         """Raises `TooLarge` unless there is room. Call it before fetching, where the size can be told."""
 
+    def share(self, folders: Sequence[str]) -> None:
+        """Says which cached folders it will link to. What other installs link to as well takes no more room."""
+
     def runtime(self, name: str, versions: str) -> str:
         """The prefix of a private `python`, `nodejs` or `go`, such as of `versions` ">=3.12". Fetches it if need be."""
 

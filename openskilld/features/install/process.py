@@ -6,7 +6,6 @@ import select
 import shlex
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections import deque
@@ -25,7 +24,7 @@ MAX_LOG_BYTES = 1024 * 1024
 # These say where the user's own package manager settings and toolchains are.
 _INHERITED = ("USER", "LOGNAME", "XDG_CONFIG_HOME", "CARGO_HOME", "RUSTUP_HOME", "GOROOT", "GOENV")
 # Its standard input closes however we die, SIGKILL included.
-_GUARD = "import os, sys; sys.stdin.read(); os.killpg(int(sys.argv[1]), 9)"
+_GUARD = 'read _; kill -s KILL -- "-$0"'
 
 
 class Stopped(Exception):
@@ -103,7 +102,7 @@ class ProcessRunner(Struct):
             )
             if alone:
                 stack.callback(_end_group, process.pid)
-                guard = [sys.executable, "-I", "-S", "-c", _GUARD, str(process.pid)]
+                guard = ["/bin/sh", "-c", _GUARD, str(process.pid)]
                 stack.enter_context(
                     subprocess.Popen(guard, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True)
                 )

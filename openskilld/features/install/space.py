@@ -1,8 +1,9 @@
 """The disk that installs take, and how much of it they may take unasked."""
 
 import contextlib
+import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from openskilld.base.places import Places
 from openskilld.features.install.installer import TooLarge
@@ -14,9 +15,10 @@ MAX_UNASKED_BYTES = 500 * 2**20  # for one install
 
 
 def size_text(size: int) -> str:
-    if size >= 2**30:
-        return f"{size / 2**30:,.1f} GB"
-    return f"{size / 2**20:,.0f} MB" if size >= 2**20 else f"{-(-size // 1024):,} KB"
+    if size < 2**20:
+        return f"{math.ceil(size / 1024):,} KB"
+    amount, unit = (size / 2**30, "GB") if size >= 2**30 else (size / 2**20, "MB")
+    return f"{round(amount, 1 if amount < 10 else 0):,g} {unit}"
 
 
 def disk_use(folders: Iterable[str]) -> int:
@@ -37,14 +39,18 @@ class Allowance:
         self._config, self._record = config, record
         unasked = (key for key, entry in record.installs.items() if entry.state == "installed" and not entry.by_hand)
         self._builds = list(filter(None, (published_build(places, key) for key in unasked)))
-        self._used: int | None = None
+        self._shared: Sequence[str] = ()
+        self._left: int | None = None
+
+    def share(self, folders: Sequence[str]) -> None:
+        self._shared, self._left = folders, None
 
     def room(self) -> int:
         if may_fit(MAX_UNASKED_BYTES, self._config, self._record):
             return MAX_UNASKED_BYTES
-        if self._used is None:
-            self._used = disk_use(self._builds)
-        return max(0, min(MAX_UNASKED_BYTES, self._config.max_size - self._used))
+        if self._left is None:
+            self._left = self._config.max_size - disk_use([*self._builds, *self._shared]) + disk_use(self._shared)
+        return max(0, min(MAX_UNASKED_BYTES, self._left))
 
     def reserve(self, size: int) -> None:
         if not may_fit(size, self._config, self._record) and size > self.room():

@@ -2,17 +2,16 @@
 
 import contextlib
 import fcntl
-import glob
 import os
 import shutil
 from collections.abc import Iterable, Iterator
 
 from openskilld.base.files import locked
 from openskilld.base.places import Places, within
+from openskilld.features.install.uv_cache import sweep_cache
 from openskilld.pipeline.tools import shell_folder, tool_link
 
 _ANY = "any"  # a lock that all installs share
-_CACHED_PACKAGES = ("uv/archive-*/*/", "uv/.tmp*/")
 
 
 def builds_folder(places: Places, key: str = "") -> str:
@@ -113,20 +112,7 @@ def delete_unpublished(places: Places, key: str) -> None:
 def _sweep_cache_if_idle(places: Places) -> None:
     with contextlib.suppress(OSError), idle(places) as alone:
         if alone:
-            _sweep_cache(places)
-
-
-def _sweep_cache(places: Places) -> None:
-    """Deletes each unpacked package that no build links to. uv fetches again what it finds gone."""
-    cache = cache_folder(places)
-    shutil.rmtree(doomed := os.path.join(places.data, "packages.deleted"), ignore_errors=True)
-    packages = [path for pattern in _CACHED_PACKAGES for path in glob.glob(f"{glob.escape(cache)}/{pattern}")]
-    for package in packages if _listed(builds_folder(places)) else filter(os.path.isdir, [cache]):
-        files = (os.path.join(folder, name) for folder, _, names in os.walk(package) for name in names)
-        if all(os.lstat(file).st_nlink == 1 for file in files):
-            # Renamed first, or a kill could leave half a package that passes for a whole one.
-            os.rename(package.rstrip("/"), doomed)
-            shutil.rmtree(doomed, ignore_errors=True)
+            sweep_cache(cache_folder(places), builds_folder(places))
 
 
 def _lock_file(places: Places, key: str) -> str:

@@ -9,6 +9,7 @@ from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.engine import Engine
 from openskilld.features.install import store
+from openskilld.features.install.by_hand import installer_of
 from openskilld.features.install.plan import recipes_by_key
 from openskilld.features.install.record import InstallEntry, InstallRecord, installs_record
 from openskilld.features.install.space import disk_use
@@ -39,19 +40,24 @@ def tools_report(engine: Engine, caller: Caller, prune: bool = False) -> ToolsRe
     places = engine.places
     record = installs_record(places).read()
     needers = _needers(engine, caller, record)
-    rows = {key: _row(engine, key, entry, needers) for key, entry in record.installs.items()}
+    catalog = engine.catalog(caller)
+    rows = {key: _row(catalog, key, entry, needers) for key, entry in record.installs.items()}
     pruned, freed = [], 0
     if prune and os.path.isdir(places.data):
         folders = (store.builds_folder(places), store.cache_folder(places))
         before = disk_use(folders)
-        pruned = [rows.pop(key) for key in _prune(engine, record, needers) if record.installs[key].state == "installed"]
+        system = {key for key, row in rows.items() if not row["private"] and record.installs[key].state == "installed"}
+        unneeded = [key for key, row in rows.items() if not row["skills"] and key not in system]
+        pruned = [
+            rows.pop(key) for key in _prune(engine, record, unneeded) if record.installs[key].state == "installed"
+        ]
         freed = max(0, before - disk_use(folders))
     rows = {key: row for key, row in rows.items() if record.installs[key].state == "installed"}
     return {
         "tools": sorted(rows.values(), key=lambda row: (-row["size"], row["recipe"])),
         "size": disk_use(store.builds_folder(places, key) for key in rows),
         "unasked_size": disk_use(store.builds_folder(places, key) for key, row in rows.items() if not row["by_hand"]),
-        "max_size": engine.catalog(caller).settings.config.install.max_size,
+        "max_size": catalog.settings.config.install.max_size,
         "pruned": pruned,
         "freed": freed,
     }
@@ -70,12 +76,12 @@ def free_runtimes(engine: Engine) -> list[str]:
     return keys
 
 
-def _prune(engine: Engine, record: InstallRecord, needers: dict[str, set[str]]) -> list[str]:
+def _prune(engine: Engine, record: InstallRecord, unneeded: list[str]) -> list[str]:
     places, keys = engine.places, []
-    for key, entry in record.installs.items():
-        system = entry.state == "installed" and not store.published_build(places, key)
+    for key in unneeded:
+        # The note of an `uninstall` stays, or the tool would come back with its skill.
         if not (
-            needers.get(key) or entry.runtime or system or entry.state == "removed" or store.is_claimed(places, key)
+            record.installs[key].runtime or record.installs[key].state == "removed" or store.is_claimed(places, key)
         ):
             with store.claimed(places, key):
                 _forget(engine, key)
@@ -116,8 +122,8 @@ def _catalogs(engine: Engine, caller: Caller, record: InstallRecord) -> Iterator
     yield from (engine.catalog(Caller(folder)) for folder in workspaces if folder and os.path.isdir(folder))
 
 
-def _row(engine: Engine, key: str, entry: InstallEntry, needers: dict[str, set[str]]) -> ToolRow:
-    build = store.published_build(engine.places, key)
+def _row(catalog: Catalog, key: str, entry: InstallEntry, needers: dict[str, set[str]]) -> ToolRow:
+    build = store.published_build(catalog.machine.places, key)
     return {
         "recipe": without_credentials(entry.recipe),
         "version": entry.version,
@@ -125,7 +131,7 @@ def _row(engine: Engine, key: str, entry: InstallEntry, needers: dict[str, set[s
         "skills": sorted(needers.get(key, ())),
         "installed_for": entry.skills,
         "size": disk_use([build]) if build else 0,
-        "private": bool(build),
+        "private": installer_of(catalog, entry).private,
         "by_hand": entry.by_hand,
         "at": entry.at,
     }

@@ -101,3 +101,15 @@ def test_an_npm_tool_that_its_script_finishes_waits_and_is_then_built(installs, 
     (user.home / ".npmrc").write_text("strict-allow-scripts=true\n")
     user.run("install", "tool", "--yes")
     assert installs.output("tool", where) == "built"
+
+
+def test_a_tool_whose_python_has_gone_is_not_ready_and_is_installed_again(installs, registry, skills):
+    registry.wheel("greet")
+    installs.skill("tool", {"pip": "greet"})
+    installs.run()
+    assert skills()["tool"]["state"] == "ready"
+    (python := next(installs.data.glob("tools/*/python"))).unlink()
+    python.symlink_to("/absent/python3.11")
+    assert (skills()["tool"]["state"], installs.states()) == ("blocked", {"tool": ["automatic"]})
+    installs.run()
+    assert installs.output("tool") == "hello from greet"

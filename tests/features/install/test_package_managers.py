@@ -177,3 +177,23 @@ def test_a_dependency_by_url_is_installed_once_approved(installs, user, registry
     installs.skill("tool", {"pip": "greet", "build": True})
     user.run("install", "tool", "--yes")
     assert installs.output("tool", "helper") == "hello from helper"
+
+
+def test_an_index_that_wants_a_password_gets_it_and_no_log_does(installs, user, registry):
+    registry.wheel("greet")
+    for path, content in list(registry.files.items()):
+        registry.files[path] = lambda request, content=content: (
+            content if request.headers["Authorization"] == "Basic bWU6czNjcmV0" else request.send_error(401)
+        )
+    installs.set(PIP_INDEX_URL=f"{registry.url.replace('//', '//me:s3cret@')}/simple/")
+    installs.skill("tool", {"pip": "greet"})
+    result = user.run("install", "tool")
+    assert "s3cret" not in result.stdout + result.stderr
+
+
+def test_wheels_in_a_folder_are_found(installs, user, registry):
+    url = registry.wheel("greet")
+    write(user.folder / "wheels" / os.path.basename(url), registry.files.pop(url.removeprefix(registry.url)))
+    installs.set(PIP_NO_INDEX="1", PIP_FIND_LINKS=str(user.folder / "wheels"))
+    installs.skill("tool", {"pip": "Greet>=1"})
+    assert installs.run().version == "1.2.3"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import time
 
 import pytest
@@ -51,7 +52,8 @@ def test_a_skill_that_was_there_all_along_waits_for_its_first_need(installs, use
     wait_for(lambda: installs.state("copied") == "ready")
     assert installs.called() == ["copied"]
     assert "installed on first need" in user.run("prompt").stderr
-    need(installs, user, "old")
+    assert "load it again in a moment" in user.run("show", "old", code=1).stderr
+    wait_for(lambda: installs.state("old") == "ready")
 
 
 def test_with_auto_off_no_need_installs_anything(installs, user, ask):
@@ -141,10 +143,20 @@ def test_an_install_is_stopped_as_it_outgrows_the_limit_and_install_has_none(ins
 
 
 def test_files_that_python_tools_share_count_once(installs, user, registry):
-    registry.wheel("big", files={"data": "0" * 2**20})
+    url = registry.wheel("big", files={"data": random.Random(0).randbytes(400_000).hex()})
+    size = len(registry.files[url.removeprefix(registry.url)])
+    registry.serve("/simple/big/", f'<a href="{url}" data-size="{size}">big-1.2.3-py3-none-any.whl</a>')
     user.configure("install: {max_size: 1.5 MB}")
     for name in ("one", "two"):
         registry.wheel(name, requires=["big"])
         installs.skill(name, {"pip": name}, bins=[name])
         assert installs.run().error == ""
     assert user.json("tools")["size"] < 1.5 * 2**20
+
+
+def test_a_recipe_that_the_user_adds_to_the_config_is_new(installs, user):
+    installs.use_quick()
+    os.utime(installs.skill("tool"), (0, 0))
+    user.serve()
+    user.configure("skills: {tool: {install: [{quick: greet}]}}")
+    wait_for(lambda: installs.state("tool") == "ready")

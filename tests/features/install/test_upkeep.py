@@ -8,6 +8,8 @@ import subprocess
 import pytest
 from scratch import COMMAND, write
 
+from openskilld.features.install.space import disk_use
+
 QUICK = {"kind": "quick", "package": "greet", "bins": ["greet"]}
 
 
@@ -115,3 +117,14 @@ def test_a_full_disk_is_a_clear_error_that_leaves_nothing(installs, user, regist
         assert entry["state"] == "failed"
     finally:
         subprocess.run(["umount", installs.data], check=True)
+
+
+def test_the_shared_cache_keeps_only_what_a_build_uses(installs, user, registry):
+    for name in ("one", "two"):
+        registry.wheel(name, files={"data": name * 2**20})
+        installs.skill(name, {"pip": name}, bins=[name])
+    user.run("install")
+    user.run("uninstall", "two")
+    assert 3 * 2**20 < disk_use([str(installs.data)]) < 4 * 2**20
+    user.run("install", "two")
+    assert installs.output("two", "two") == "hello from two"

@@ -44,15 +44,15 @@ class Conda(Installer):
         return [[CHANNEL, *job.recipe.packages, *scripts, "--into", job.prefix]]
 
     def install(self, job: Job, runner: BuildRunner) -> None:
-        from openskilld.features.install.conda_worker import ROOM
+        from openskilld.features.install.conda_worker import CHANNEL_URL, ROOM
 
         settings = _user_settings(runner.environment)
         bundle = {"SSL_CERT_FILE": settings["ssl_verify"]} if os.path.isfile(settings["ssl_verify"]) else {}
-        runner.environment = {**runner.environment, **bundle, ROOM: str(runner.room())}
-        places = [f"{settings['channel_alias'].rstrip('/')}/{CHANNEL}", job.prefix]
+        channel = f"{settings['channel_alias'].rstrip('/')}/{CHANNEL}"
+        runner.environment = {**runner.environment, **bundle, CHANNEL_URL: channel, ROOM: str(runner.room())}
         scripts = "no-scripts" if job.recipe.confined else "scripts"
         try:
-            runner.run([sys.executable, "-P", "-m", _WORKER, *places, scripts, *job.recipe.packages])
+            runner.run([sys.executable, "-P", "-m", _WORKER, job.prefix, scripts, *job.recipe.packages])
         except InstallFailed as error:
             if said := re.search(r"(?m)^error: (.+)", error.output):
                 raise InstallFailed(error.known_cause or f"{CHANNEL} failed: {said[1]}") from error

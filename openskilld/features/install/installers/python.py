@@ -1,15 +1,16 @@
 """Python packages (pip, uv and pipx recipes), each in a virtual environment of its own, built by uv from wheels."""
 
 import contextlib
-import glob
 import os
 import re
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec.structs import replace
 
 from openskilld.features.install.installer import BuildRunner, Installer, InstallFailed, Job, NotInert, Runner
+from openskilld.features.install.uv_cache import cached_packages
 from openskilld.hooks.specs import hookimpl
 from openskilld.skill.recipe import Recipe
 from openskilld.skill.values import flag
@@ -42,10 +43,11 @@ class Python(Installer):
         return "building from source runs the package's own code"
 
     def commands(self, job: Job) -> list[list[str]]:
-        fresh = ["--refresh"] if job.upgrade else []
+        # By the time that `install` has chosen a Python, it has resolved these packages. Once is enough.
+        what = ["--requirements", _lock(job), "--preview-features", "pylock"] if job.program else _requirements(job)
         return [
             [_uv(), "venv", "--quiet", "--clear", "--python", job.program or sys.executable, job.prefix],
-            [_uv(), "pip", "install", "--python", job.prefix, *_limits(job), *fresh, *_requirements(job)],
+            [_uv(), "pip", "install", "--python", job.prefix, *_limits(job), *what],
         ]
 
     def variables(self, job: Job) -> dict[str, str]:
@@ -63,17 +65,24 @@ class Python(Installer):
         with open(f"{job.scratch}/uv.toml", "w") as file:
             file.write("no-index = true\n" if flag(pip.get("no-index")) or pip.get("no-index") == "1" else "")
         try:
+            # With some indexes, resolving fetches whole wheels again, and which ones is not yet known.
+            runner.share(list(cached := cached_packages(job.cache)))
             if not job.recipe.library:
                 job = _with(job, _newest(job, runner))
             job, minor = _resolve(job, runner)
-            runner.reserve(int(_UNPACKED * _download_size(job)))
-            super().install(replace(job, program=_interpreter(job, runner, minor), upgrade=False), runner)
+            locked = _locked(job)
+            releases = {f"{each['name']}-{each.get('version')}" for each in locked}
+            runner.share([folder for folder, release in cached.items() if release in releases])
+            wheels = (min((wheel.get("size", 0) for wheel in each.get("wheels", [])), default=0) for each in locked)
+            runner.reserve(int(_UNPACKED * sum(wheels)))
+            super().install(replace(job, program=_interpreter(job, runner, minor)), runner)
         except InstallFailed as error:
             raise _explained(job, error) from error
 
     def version(self, job: Job, runner: Runner) -> str:
-        requested = sorted(glob.glob(f"{glob.escape(job.prefix)}/lib/*/site-packages/*.dist-info/REQUESTED"))
-        return ", ".join(os.path.dirname(path).removesuffix(".dist-info").rpartition("-")[2] for path in requested)
+        versions = {package["name"]: package.get("version", "") for package in _locked(job)}
+        names = (re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", each)[0]).lower() for each in job.recipe.packages)
+        return ", ".join(versions[name] for name in dict.fromkeys(names) if name in versions)
 
 
 def _uv() -> str:
@@ -128,14 +137,14 @@ def _newest(job: Job, runner: Runner) -> list[str]:
 
 
 def _resolve(job: Job, runner: Runner) -> tuple[Job, int]:
-    """Finds a Python that the packages suit, and writes what it would take to `pylock.toml`."""
+    """Finds a Python that the packages suit, and writes what it would take to the lock file."""
     failures: list[InstallFailed] = []
     minors = _minors(job.recipe)
     for _ in range(len(minors) + _MOST_BY_URL):
         with contextlib.suppress(FileNotFoundError):
-            os.unlink(f"{job.scratch}/pylock.toml")
+            os.unlink(_lock(job))
         try:
-            runner.run(_compile(job, minors[0], "--quiet", "--output-file", f"{job.scratch}/pylock.toml"))
+            runner.run(_compile(job, minors[0], "--quiet", "--output-file", _lock(job)))
         except InstallFailed as error:
             by_url = re.search(r"Consider adding `(\w[^`]* @ [^`]+)`", error.output)
             if by_url and not job.recipe.confined:
@@ -150,12 +159,15 @@ def _resolve(job: Job, runner: Runner) -> tuple[Job, int]:
     raise failures[0] if failures else InstallFailed(f"it has more than {_MOST_BY_URL} dependencies given by URL")
 
 
-def _download_size(job: Job) -> int:
+def _lock(job: Job) -> str:
+    return f"{job.scratch}/pylock.toml"
+
+
+def _locked(job: Job) -> list[dict[str, Any]]:
     import tomllib
 
-    with open(f"{job.scratch}/pylock.toml", "rb") as file:
-        packages = tomllib.load(file).get("packages", [])
-    return sum(min((wheel.get("size", 0) for wheel in each.get("wheels", [])), default=0) for each in packages)
+    with open(_lock(job), "rb") as file:
+        return list(tomllib.load(file).get("packages", []))
 
 
 def _interpreter(job: Job, runner: BuildRunner, minor: int) -> str:
