@@ -43,7 +43,12 @@ class BundledFile(TypedDict):
 
 
 def answer(app: App, catalog: Catalog, request: SkillRequest) -> Reply[Activation | BundledFile]:
-    app.demand.signal(catalog, filter(None, [catalog.lookup(request.name)]))  # first, as it may lack its tool
+    if found := catalog.lookup(request.name):
+        app.demand.signal(catalog, [found])
+        if found.has_recipes and found.lacks_binary:
+            from openskilld.features.install.explain import refuse_until_installed
+
+            refuse_until_installed(catalog, found)
     verdict = (request.by_user and user_skill(catalog, request.name)) or model_skill(catalog, request.name)
     if not request.file:
         activation = activate(catalog, verdict, str(request.args))
