@@ -30,9 +30,9 @@ class Interpreter(Struct, frozen=True):
     watch: Watch
 
     @classmethod
-    def find(cls, machine: Machine, watch: Watch | None = None, executable: str = "") -> "Interpreter | str":
-        """The caller's Python unless another is named, or why there is none. By default the machine watches."""
-        watch = watch or machine.watch
+    def find(cls, machine: Machine, executable: str = "") -> "Interpreter | str":
+        """The caller's Python unless another is named, or why there is none."""
+        watch = machine.watch
         if not (executable := executable or machine.which("python3") or machine.which("python") or ""):
             return "needs python3 on PATH"
         home, path = machine.places.home, Path(executable)

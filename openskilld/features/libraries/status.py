@@ -13,6 +13,7 @@ from openskilld.engine.cache import per_catalog_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.libraries.needs import Library, LibraryNeeds
 from openskilld.features.libraries.read import library_needs
+from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ def library_row(statuses: list[LibraryStatus]) -> LibraryRow | None:
 
 
 def _status(catalog: Catalog, verdict: Verdict, needs: LibraryNeeds, disk: Disk) -> LibraryStatus:
-    if not (needs.needed or needs.extra or needs.unknown or needs.version) and _has_runtime(catalog, needs):
+    if not (needs.needed or needs.extra or needs.unknown or needs.version) and _has_runtime(catalog, needs, disk):
         return LibraryStatus(needs, lambda library: True)
     from openskilld.features.libraries.chosen import with_chosen
     from openskilld.features.libraries.environment import environment_recipe
@@ -92,19 +93,20 @@ def _status(catalog: Catalog, verdict: Verdict, needs: LibraryNeeds, disk: Disk)
     return _built(catalog, verdict, needs, recipe, disk) or LibraryStatus(needs, has, recipe)
 
 
-def _has_runtime(catalog: Catalog, needs: LibraryNeeds) -> bool:
+def _has_runtime(catalog: Catalog, needs: LibraryNeeds, disk: Disk) -> bool:
     # JavaScript that imports nothing may well be for a browser, which is no reason to fetch Node.
-    return needs.language == "node" or not needs.example or bool(catalog.machine.which("python3"))
+    return needs.language == "node" or not needs.example or _is_on_path(catalog, "python3", disk)
 
 
 def _built(
     catalog: Catalog, verdict: Verdict, needs: LibraryNeeds, recipe: "Recipe", disk: Disk
 ) -> LibraryStatus | None:
-    from openskilld.pipeline.tools import is_published, tool_link
+    from openskilld.pipeline.tools import tool_link
 
-    if not verdict.root.trusted or not is_published(recipe, catalog.machine):
+    link = tool_link(catalog.machine.places, recipe.key)
+    if not verdict.root.trusted or not disk.holds(*os.path.split(link)):
         return None
-    programs = disk.real(tool_link(catalog.machine.places, recipe.key))
+    programs = os.path.realpath(link)
     if needs.language == "node":
         modules = os.path.dirname(programs)
         return LibraryStatus(
@@ -118,14 +120,14 @@ def _at_the_caller(
 ) -> tuple[Callable[[Library], bool], bool]:
     """Whether the caller has a library, and whether the caller's Python or Node will do."""
     if needs.language == "python":
-        return _in_python(catalog, "", disk), _has_runtime(catalog, needs) and _python_suits(catalog, needs, disk)
+        return _in_python(catalog, "", disk), _has_runtime(catalog, needs, disk) and _python_suits(catalog, needs, disk)
     folder = disk.real(os.path.dirname(verdict.file.path))
 
     def has(library: Library) -> bool:
         above = up_to(os.path.dirname(os.path.join(folder, library.file)), "/")
         return any(disk.holds(*os.path.split(os.path.join(each, "node_modules", library.name))) for each in above)
 
-    return has, not needs.needed or bool(catalog.machine.which("node"))
+    return has, not needs.needed or _is_on_path(catalog, "node", disk)
 
 
 def _python_suits(catalog: Catalog, needs: LibraryNeeds, disk: Disk) -> bool:
@@ -154,7 +156,7 @@ def _python(catalog: Catalog, executable: str, disk: Disk) -> "Interpreter | Non
     from openskilld.features.libraries.interpreter import Interpreter
 
     if executable:
-        python = Interpreter.find(catalog.machine, disk.watch, executable)
+        python = Interpreter.find(_watched_by(disk, catalog.machine), executable)
     else:
         python, seen = _callers(catalog)
         disk.include(seen)
@@ -165,4 +167,21 @@ def _python(catalog: Catalog, executable: str, disk: Disk) -> "Interpreter | Non
 def _callers(catalog: Catalog, disk: Disk) -> "tuple[Interpreter | str, Disk]":
     from openskilld.features.libraries.interpreter import Interpreter
 
-    return Interpreter.find(catalog.machine, disk.watch), disk
+    return Interpreter.find(_watched_by(disk, catalog.machine)), disk
+
+
+def _is_on_path(catalog: Catalog, program: str, disk: Disk) -> bool:
+    found, seen = _which(catalog, program)
+    disk.include(seen)
+    return found is not None
+
+
+@per_catalog_and_disk
+def _which(catalog: Catalog, disk: Disk, program: str) -> tuple[str | None, Disk]:
+    return _watched_by(disk, catalog.machine).which(program), disk
+
+
+def _watched_by(disk: Disk, machine: Machine) -> Machine:
+    """The catalog's own machine watches for verdicts, which libraries never change, and every block pays for it."""
+    path, login_path = os.pathsep.join(machine.path), os.pathsep.join(machine.login_path)
+    return Machine(machine.os, path, login_path, machine.variables, machine.settings, machine.places, disk)

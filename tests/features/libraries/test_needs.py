@@ -177,6 +177,15 @@ def test_the_list_follows_scripts_and_the_callers_packages(scripts, skills, ask)
     assert "exec" not in ask("/v1/skills/work")["text"]
 
 
+def test_the_list_follows_the_callers_path(scripts, skills):
+    scripts.skill({"a.js": "require('ws')", "node_modules/ws/index.js": ""})
+    path = str(scripts.user.bin)
+    assert skills(path=path)["work"]["libraries"]["state"] == "missing"
+    scripts.user.tool("node")
+    assert skills(path=path)["work"]["libraries"]["state"] == "present"
+    assert skills(path="/nowhere")["work"]["libraries"]["state"] == "missing"
+
+
 def test_too_old_a_version_is_missing(read, scripts):
     write(scripts.site / "a-1.0.dist-info/METADATA", "")
     assert read({"requirements.txt": "a>=1"})["state"] == "present"
