@@ -22,6 +22,7 @@ _MENTIONED = re.compile(rb"/([\w.-]+)")
 
 class Tracked(Struct, forbid_unknown_fields=True):
     files: dict[str, str] = {}  # each path's digest
+    carried: tuple[int, ...] = ()  # the inodes of saved files, which the copy before has too
 
 
 class Checkout(Struct, dict=True):

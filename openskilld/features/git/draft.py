@@ -106,8 +106,8 @@ class Draft:
         update.notices += self.notices
         if links := cut_links(self.new.files):
             update.notices.append(f"Links that lead out of the repository, or nowhere, are cut: {some_of(links)}.")
-        if problems := [each.file for each in self.new.contents.members.values() if each.problem]:
-            update.notices.append(f"Cannot be loaded: {some_of(problems)}. See `openskilld list`.")
+        if problems := [f"{m.file} ({m.problem})" for m in self.new.contents.members.values() if m.problem]:
+            update.notices.append(f"Cannot be loaded: {some_of(problems)}.")
         return update
 
     def foresee(self, update: Update) -> None:
@@ -118,7 +118,7 @@ class Draft:
     def publish(self, update: Update, *, unattended: bool = False) -> None:
         """The copy that was in use stays until the next update, for whoever is still reading it."""
         old, new, store = self.old, self.new, self.store
-        began = time.time_ns() - _CLOCK_TICK_NS
+        began, carried = time.time_ns(), tuple[int, ...]()
         handover, news = self._handover(update), _rescue_strays(store)
         if old:
             if handover.aside:
@@ -126,20 +126,23 @@ class Draft:
                 news.append(f"Your own {some_of(handover.aside, 20)} had to make way, and can be found in {folder}.")
             if edits := [path for path in handover.kept if path in old.files]:
                 update.notices.append(f"Your edits stay in place: {some_of(edits, 20)}.")
-            carry(handover.kept, old.folder, new.folder)
+            carried = carry(handover.kept, old.folder, new.folder)
         update.notices += news
         if unattended:
             if old and not old.is_described and update.removed:
                 news.append(f"It no longer gives {some_of(update.removed, 20)}.")
             new.contents = replace(new.contents, notices=(*(old.contents.notices[-10:] if old else ()), *news))
-        tracked_record(new.folder).write(Tracked(new.files))
+        tracked_record(new.folder).write(Tracked(new.files, carried))
         contents_record(new.folder).write(new.contents)
         draft = f"{new.folder}.link"
         os.symlink(os.path.relpath(new.folder, os.path.dirname(os.path.dirname(store.folder))), draft)
+        os.utime(draft, ns=(began, began), follow_symlinks=False)  # what the old copy gained after this is a stray
         os.replace(draft, store.link)
         if old:  # what was saved in the meantime
-            late = [path for path in written_since(old.folder, began) if path not in old.files and _is_free(path, new)]
-            carry({path: path for path in late}, old.folder, new.folder)
+            late = written_since(old.folder, began - _CLOCK_TICK_NS, carried)
+            carry(
+                {path: path for path in late if path not in old.files and _is_free(path, new)}, old.folder, new.folder
+            )
 
     def _handover(self, update: Update) -> Handover:
         if self.old is None:
@@ -151,11 +154,11 @@ class Draft:
 
 def _rescue_strays(store: SourceStore) -> list[str]:
     """A program whose current folder was in a copy goes on writing there after an update."""
-    contents = store.contents()[1]
+    copy, contents = store.contents()
     if not (contents and contents.replaced):
         return []
     earlier = os.path.join(store.copies, contents.replaced)
-    if not (strays := written_since(earlier, os.lstat(store.link).st_mtime_ns)):
+    if not (strays := written_since(earlier, os.lstat(store.link).st_mtime_ns, tracked_record(copy).read().carried)):
         return []
     folder = set_aside(strays, earlier, store.set_aside)
     return [f"A program wrote {some_of(strays)} into an earlier copy. That can be found in {folder}."]

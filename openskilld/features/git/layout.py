@@ -29,7 +29,11 @@ _KINDS = {
 # A skill's own folder says less: `test` and `demo` are fine names for skills.
 _TEMPLATE = re.compile(r"_?template|template[-_]skill|skill[-_]template")
 _NO_SKILL_OUTSIDE_SKILLS = re.compile(r"tests|fixtures?|examples?|samples?|templates")
-_LANGUAGE = re.compile(r"(?!en\b)[a-z]{2}(?:[-_][a-z]{2,4})?")
+_SUBJECT = re.compile(r"evals|i18n|l10n|locales?|translations?")  # below `skills`, these are what skills are about
+_LANGUAGE = re.compile(
+    r"(?:ar|bg|bn|cn|cs|da|de|el|es|fa|fi|fr|he|hi|hu|id|it|ja|jp|ko|kr|nl|no|pl|pt|ro|ru|sv|th|tr|tw|uk|ur|vi|zh)"
+    r"(?:[-_][a-z]{2,4})?"
+)
 _AGENT_FOLDER = re.compile(r"\.[\w-]+/skills?(?:/|$)")
 _FIRST_AGENTS = (".agents", ".claude", ".codex", ".github")
 _SUBMODULE = re.compile(r"(?m)^\s*(path|url)\s*=\s*(\S.*?)\s*$")
@@ -90,6 +94,8 @@ class GitLayout:
         ranks = {each: _rank(each, under) for each in inside}
         inside.sort(key=lambda each: _preference(each, ranks[each]))
         reasons = {each: self._aside(each, under) for each in inside}
+        if all(reasons.values()):  # with no original, it is simply the repository's language
+            reasons = {each: "" if reason == "translations" else reason for each, reason in reasons.items()}
         unwanted = _unwanted({each: rank for each, rank in ranks.items() if not reasons[each]}, under)
         survey, claimed = Survey(), set()
         for each in inside:
@@ -113,11 +119,13 @@ class GitLayout:
             if index in pointed_at or (candidate.is_command and plugin and index >= _depth(plugin.path)):
                 continue
             if index == len(parts) - 1:
-                in_skills = index in (start, pointed_at.stop) and (index > 0 or plugin is not None)
+                among_skills = "skills" in parts or plugin is not None or 0 < start == index
                 if _TEMPLATE.fullmatch(part):
                     return "templates"
-                if "skills" in parts or in_skills or not _NO_SKILL_OUTSIDE_SKILLS.fullmatch(part):
+                if among_skills or not _NO_SKILL_OUTSIDE_SKILLS.fullmatch(part):
                     return "hidden" if part.startswith(".") else self._nesting(candidate, under)
+            elif "skills" in parts[:index] and _SUBJECT.fullmatch(part) and not _LANGUAGE.fullmatch(parts[index + 1]):
+                continue
             if kind := next((kind for kind, words in _KINDS.items() if words.fullmatch(part.strip("._"))), ""):
                 return kind
             if index and parts[index - 1] in ("docs", "doc") and _LANGUAGE.fullmatch(part):

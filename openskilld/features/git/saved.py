@@ -70,13 +70,16 @@ def plan_handover(changes: LocalChanges, old: Checkout, new: Checkout, *, keep_e
     return handover
 
 
-def carry(paths: Mapping[str, str], old: str, new: str) -> None:
-    """By hard links, so that a program with the file open goes on writing to the one in use."""
+def carry(paths: Mapping[str, str], old: str, new: str) -> tuple[int, ...]:
+    """By hard links, so that a program with the file open goes on writing to the one in use. Returns the inodes."""
+    inodes = []
     for path, target in paths.items():
         with contextlib.suppress(FileNotFoundError):  # whoever saved it has deleted it since
             _make_folders(parent(path), parent(target), old, new)
             if not path.endswith("/"):
                 _link(f"{old}/{path}", f"{new}/{target}")
+                inodes.append(os.lstat(f"{new}/{target}").st_ino)
+    return tuple(inodes)
 
 
 def set_aside(paths: Iterable[str], copy: str, under: str) -> str:
@@ -87,12 +90,13 @@ def set_aside(paths: Iterable[str], copy: str, under: str) -> str:
     return folder
 
 
-def written_since(copy: str, moment: int) -> list[str]:
-    """Files that were made or changed after `moment`, in nanoseconds, and that are nowhere else."""
+def written_since(copy: str, moment: int, carried: Iterable[int]) -> list[str]:
+    """Files that were made or changed after `moment`, in nanoseconds, and that were never carried on."""
     found = (
         (path, os.lstat(f"{copy}/{path}")) for path in paths_in(copy) if path[-1] != "/" and not _is_bytecode(path)
     )
-    return [path for path, status in found if status.st_mtime_ns > moment and status.st_nlink == 1]
+    known = set(carried)
+    return [path for path, s in found if s.st_mtime_ns > moment and s.st_nlink == 1 and s.st_ino not in known]
 
 
 def _is_bytecode(path: str) -> bool:

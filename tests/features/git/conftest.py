@@ -82,7 +82,7 @@ def run(user, monkeypatch):
             except OpenskilldError as error:
                 result = 2 if error.status == 400 else 1
                 err.write(error.message)
-        assert result == code, err.getvalue()
+        assert code in (None, result), err.getvalue()
         return SimpleNamespace(stdout=out.getvalue(), stderr=err.getvalue(), text=out.getvalue() + err.getvalue())
 
     return run

@@ -23,7 +23,9 @@ def named(name, text="Text."):
         (["skills/.curated/a"], ["skills/.experimental/b", "skills/.system/c"]),
         ([".codex/skills/a", ".claude/skills/b"], [".kiro/skills/a", ".cursor/skills/b"]),
         (["a", "group/b", "ml/c"], ["i18n/fr/d", "zh-CN/e", "ja/a", "node_modules/x/f", "test/g", "example"]),
-        (["docs/en/skills/a"], ["docs/de/skills/a", "docs/de/skills/b"]),
+        (["docs/en/skills/a", "docs/ai/skills/c"], ["docs/de/skills/a", "docs/de/skills/b"]),
+        (["skills/translation/deepl", "skills/evals/judge"], ["skills/i18n/fr/juge", "evals/case"]),
+        (["skills/zh-CN/a"], ["examples/b"]),
     ],
 )
 def test_only_the_real_skills_are_taken_and_the_rest_can_be_had(repository, run, places, real, others):

@@ -120,6 +120,16 @@ def test_what_a_program_writes_into_a_replaced_copy_is_not_lost(user, kit, run, 
     assert set_aside(user) == ["late"]
 
 
+def test_a_saved_file_that_was_deleted_does_not_come_back(user, kit, run, folder):
+    saved = write(folder("a") / "token", "one")
+    for step in (lambda: None, lambda: (saved.write_text("two"), saved.unlink())):
+        time.sleep(0.02)
+        step()
+        kit.commit()
+        run("update")
+    assert (saved.exists(), set_aside(user)) == (False, [])
+
+
 def test_a_deleted_file_is_noticed_and_restored(kit, run, skills, folder):
     notes = folder("a") / "notes.md"
     notes.unlink()
