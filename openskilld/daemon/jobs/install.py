@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
 import logging
-import os
 import threading
 import time
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from openskilld.base.errors import OpenskilldError
+from openskilld.base.stalls import SUSPECT_SECONDS
 from openskilld.engine.caller import Caller
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class _Pending(Struct):
     catalog: Catalog
     steps: list[Step]
     needed: bool
+    new: bool = False
 
 
 class Installs:
@@ -45,7 +47,7 @@ class Installs:
         self._engine, self._reloader, self._demand = engine, reloader, demand
         self._wanted, self._stopping = threading.Event(), threading.Event()
         self._began = time.time()
-        self._visited: dict[str, list[str]] = {}
+        self._visited: dict[Caller, list[str]] = {}
         self._held_until: dict[str, float] = {}
 
     def start(self) -> None:
@@ -77,7 +79,7 @@ class Installs:
                     sweep_all(self._engine.places)
                 pause = self._review()
             except OpenskilldError:
-                pass  # the record cannot be read, which every reply's notices say
+                pass  # the record cannot be read or a folder has stalled, which replies say
             except OSError as error:
                 log.warning("Nothing is installed for now: %s", error)
             except Exception:
@@ -85,7 +87,7 @@ class Installs:
 
     def _review(self) -> float | None:
         """Starts what is due and cancels what nothing wants. Returns the seconds until the next retry."""
-        pending = self._pending()
+        pending = self._engine.stalls.run(self._pending, SUSPECT_SECONDS)  # it only reads, so it can be run again
         for key, running in list(self.running.items()):
             if key not in pending:
                 running.stop.set()
@@ -103,14 +105,13 @@ class Installs:
         return min(later, default=None)
 
     def _is_time(self, key: str, pending: _Pending) -> bool:
-        from openskilld.features.install.timing import is_new, may_begin_early
+        from openskilld.features.install.timing import may_begin_early
 
         if self._stopping.is_set():
             return False
         if pending.needed or pending.steps[0].state == "retrying":
             return True
-        new = any(is_new(pending.catalog, step, self._began) for step in pending.steps)
-        return new and may_begin_early(self._engine.places, key)
+        return pending.new and may_begin_early(self._engine.places, key)
 
     def _pending(self) -> dict[str, _Pending]:
         """All that may be installed unasked, by recipe: first for the skills that are needed, then others' tools."""
@@ -122,7 +123,13 @@ class Installs:
                     group = pending.setdefault(step.recipe.key, _Pending(catalog, [], needed))
                     if group.catalog is catalog and all(step.verdict is not each.verdict for each in group.steps):
                         group.steps.append(step)
+                        group.new = group.new or self._is_new(catalog, step)
         return pending
+
+    def _is_new(self, catalog: Catalog, step: Step) -> bool:
+        from openskilld.features.install.timing import is_new
+
+        return is_new(catalog, step, self._began)
 
     def _needed(self) -> Iterator[tuple[Catalog, Step]]:
         for caller, name in self._demand.current():
@@ -137,7 +144,7 @@ class Installs:
                 self._demand.met(caller, name)
 
     def _lacking(self, own: Catalog) -> Iterator[tuple[Catalog, Step]]:
-        for catalog in (own, *self._workspaces(own)):
+        for catalog in itertools.chain([own], self._workspaces(own)):
             if any(verdict.has_recipes for verdict in catalog.winners.values()):
                 from openskilld.features.install.plan import plan
 
@@ -150,12 +157,14 @@ class Installs:
         views = self._engine.views()
         callers = [view.caller for view in views if any(t.root.project and t.root.trusted for t in view.trees)]
         callers += [running.caller for running in list(self.running.values())]
-        for approval in recorded_installs(own).approvals.values():
-            for workspace in approval.workspaces:
-                if self._visited.get(workspace) != approval.recipes and os.path.isdir(workspace):
-                    self._visited[workspace] = approval.recipes
-                    callers.append(Caller(workspace))
-        return filter(None, (self._engine.refresh(caller, self._reloader.since) for caller in dict.fromkeys(callers)))
+        approvals = recorded_installs(own).approvals.values()
+        approved = {Caller(workspace): each.recipes for each in approvals for workspace in each.workspaces}
+        callers += [caller for caller, recipes in approved.items() if self._visited.get(caller) != recipes]
+        for caller in dict.fromkeys(callers):
+            if catalog := self._engine.refresh(caller, self._reloader.since):
+                if caller in approved:
+                    self._visited[caller] = approved[caller]
+                yield catalog
 
     def _install(self, pending: _Pending, stop: threading.Event) -> None:
         from openskilld.features.install.perform import RETRY_SECONDS, Attempt
