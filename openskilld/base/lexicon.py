@@ -45,6 +45,7 @@ PLAIN_WORDS = """
     を使 お願 願い 안녕 녕하 하세 세요 감사 사합 합니 니다 해줘 주세 해주 어줘 사용
     gracias hola favor por para que los las una con del obrigado ola pode uma com nao merci bonjour les des une pour
     danke bitte hallo der die das und ist ein eine
+    de da dos em um o e la el le un en du et y mi se zu den von mit
     """
 
 # Spellings of one thing, mostly file types. Each stands in for the others at a discount.
