@@ -152,3 +152,11 @@ def per_verdicts_and_disk(make: Callable[Concatenate[Catalog, Disk, P], T]) -> C
 def per_verdicts(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
     """The same, for what reads no file."""
     return per_verdicts_and_disk(_without_disk(make))
+
+
+def per_outline(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+    """
+    Like `per_catalog`, but the value outlasts an edit to a skill's description or body. So it may rest on names,
+    paths, gates and states, but not on those words, and it may hold no `Verdict`.
+    """
+    return _cached(attrgetter("outline"), _without_disk(make))

@@ -6,6 +6,7 @@ from functools import partial
 from operator import is_
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from openskilld.base.places import Places
 from openskilld.base.stamps import Disk, Fresh
@@ -14,6 +15,7 @@ from openskilld.discovery.tree import Scan, Tree
 from openskilld.engine.cache import Memo
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
+from openskilld.engine.rewording import reworded
 from openskilld.engine.settings import Settings
 from openskilld.pipeline.judge import Judge
 from openskilld.pipeline.machine import Machine
@@ -84,19 +86,27 @@ class Common:
         settings, roots = self.settings, tuple(tree.root for tree in self.trees)
         editions = [peer.latest for peer in self._peers() if peer.latest]
         current = [each for each in editions if _same(each.scans, scans)]
+        last = self.latest if self.latest and self.latest.judge is judge else None
+        if last and not current and (edits := reworded(last.catalog, judge, roots, last.scans, scans)):
+            claims = {name: (each.file, each.root) for name, each in edits.items()}
+            if all(last.merged.winners[name][0].path == file.path for name, (file, _) in claims.items()):
+                warnings = [warning for scan in scans for warning in scan.warnings]
+                catalog = replace(last.catalog, winners=last.catalog.winners | edits, warnings=warnings)
+                merged = replace(last.merged, winners=last.merged.winners | claims)
+                return Edition(judge, scans, merged, replace(catalog, shared=Memo(), derived=Memo()))
         merged = current[0].merged if current else merge([(r, s.files) for r, s in zip(roots, scans, strict=True)])
-        earlier = self.latest.catalog.winners if self.latest and self.latest.judge is judge else {}
+        earlier = last.catalog.winners if last else {}
         alike = {id(each.catalog.winners): each.catalog.winners for each in (*current, *editions)}
         compared = list(alike.values())[:_MOST_COMPARED]
         winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, earlier, compared))
-        shared = Memo()
+        shared, outline = Memo(), Memo()
         for twin in (each.catalog for each in current):
             if (twin.caller.home, twin.profile, twin.winners) == (self.caller.home, judge.profile, winners):
-                winners, others, shared = twin.winners, twin.others, twin.shared
+                winners, others, shared, outline = twin.winners, twin.others, twin.shared, twin.outline
                 break
         warnings = [warning for scan in scans for warning in scan.warnings]
         where = (self.caller, settings, judge.profile, judge.machine, Roots(roots, roots, ()))
-        return Edition(judge, scans, merged, Catalog(*where, winners, others, warnings, shared))
+        return Edition(judge, scans, merged, Catalog(*where, winners, others, warnings, shared, outline=outline))
 
 
 def _same(these: list[Scan], those: list[Scan]) -> bool:

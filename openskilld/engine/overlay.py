@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from openskilld.base.names import name_key
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
-from openskilld.engine.cache import Memo, per_verdicts
+from openskilld.engine.cache import Memo, per_outline, per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.common import Edition
 from openskilld.pipeline.judge import Judge
@@ -18,9 +18,8 @@ from openskilld.pipeline.verdict import Verdict
 Files = Sequence[tuple[Root, Sequence[SkillFile]]]
 
 
-def overlay(plain: Catalog, edition: Edition, files: Files, judge: Judge, earlier: Mapping[str, Verdict]) -> Catalog:
+def laid_over(plain: Catalog, files: Files, own: dict[str, Verdict], others: list[Verdict]) -> Catalog:
     """`plain` is the caller's catalog without these files. Callers in one workspace who see it alike share the rest."""
-    own, others = _judged(edition, files, judge, earlier)
     twins, key = _overlays(plain), tuple(root for root, _ in files)
     twin = twins.get(key)
     if twin and _alike([*own.values(), *others], [*twin.own.values(), *twin.others]):
@@ -38,7 +37,7 @@ def _alike(these: list[Verdict], those: list[Verdict]) -> bool:
     return len(these) == len(those) and all(a is b or a.equals(b) for a, b in zip(these, those, strict=True))
 
 
-def _judged(
+def overlay(
     edition: Edition, files: Files, judge: Judge, earlier: Mapping[str, Verdict]
 ) -> tuple[dict[str, Verdict], list[Verdict]]:
     """The winners that differ from the edition's, and all the shadowed and invalid files."""
@@ -72,7 +71,7 @@ def _contested(common: Catalog, files: Files) -> set[str]:
     return contested | (common.winners.keys() & claims)
 
 
-@per_verdicts
+@per_outline
 def _unusual(common: Catalog) -> list[tuple[str, set[str]]]:
     """The names that a look in `winners` would not find by their claims, each with the claims of all its files."""
     found: dict[str, set[str]] = {}

@@ -14,10 +14,12 @@ from openskilld.base.stamps import Disk, Fresh
 from openskilld.discovery.root import AGENT_FOLDERS, USER_LEVEL, Root
 from openskilld.discovery.roots import Roots, SourceContext, find_roots
 from openskilld.discovery.tree import Scan, Tree
+from openskilld.engine.cache import Memo
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.common import Common, Edition, Standpoint, new_judge
-from openskilld.engine.overlay import overlay
+from openskilld.engine.overlay import laid_over, overlay
+from openskilld.engine.rewording import reworded
 from openskilld.engine.settings import Settings
 from openskilld.pipeline.judge import Judge
 from openskilld.settings.projects import project_key
@@ -68,6 +70,7 @@ class View:
         self._common: Common | None = None
         self._own_trees: list[Tree] = []
         self._inputs: list[object] = []
+        self._scans: list[Scan] = []
 
     def own_folders(self) -> Folders:
         """Those without which this caller cannot be answered."""
@@ -121,6 +124,7 @@ class View:
             inputs: list[object] = [roots, judge, edition, *scans]
             if self.latest is None or list(map(id, inputs)) != list(map(id, self._inputs)):
                 self.latest, self._inputs = self._build(roots, judge, edition, scans), inputs
+                self._scans = scans
             return self.latest
 
     def _new_judge(self) -> Fresh[Judge]:
@@ -133,11 +137,19 @@ class View:
         where = (self.caller, self.settings, judge.profile, judge.machine, roots)
         files = [(tree.root, scan.files) for tree, scan in zip(self._own_trees, scans, strict=True) if scan.files]
         self.size = self._least_size + _BYTES_A_FILE * sum(len(scan.files) for scan in scans)
-        catalog = Catalog(*where, common.winners, common.others, warnings, common.shared, common)
-        if files:
-            earlier = self.latest.own if self.latest and self.latest.machine is judge.machine else {}
-            catalog = overlay(catalog, edition, files, judge, earlier)
-        return catalog
+        last, edits = self.latest, None
+        if last and last.roots is roots and last.machine is judge.machine and last.common.outline is common.outline:
+            edits = reworded(last, judge, [tree.root for tree in self._own_trees], self._scans, scans)
+        # An edit to the user's own skills, which the workspace's may have displaced, needs the overlay again.
+        if last and edits and last.common is common and edits.keys() <= last.own.keys():
+            own, others = last.own | edits, last.others
+        elif files:
+            own, others = overlay(edition, files, judge, last.own if last and last.machine is judge.machine else {})
+        else:
+            own, others = {}, common.others
+        outline = last.outline if last and edits is not None and own.keys() == last.own.keys() else Memo()
+        plain = Catalog(*where, common.winners, common.others, warnings, common.shared, common, outline=outline)
+        return laid_over(plain, files, own, others) if files else plain
 
 
 def _environment(caller: Caller, settings: Settings, stalled: Sequence[str]) -> tuple[Caller, list[str]]:
