@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.base.names import name_key, normal_name
 from openskilld.discovery.roots import Roots
-from openskilld.engine.cache import Memo, per_verdicts
+from openskilld.engine.cache import Memo, per_outline, per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.settings import Settings
 from openskilld.pipeline.block import CallerPaths, by_importance, with_further
@@ -32,6 +32,7 @@ class Catalog(Struct, eq=False, weakref=True):
     beneath: "Catalog | None" = None
     own: dict[str, Verdict] = {}  # the winners that the workspace adds or changes; the rest are `common`'s
     derived: Memo = field(default_factory=Memo)  # where `per_catalog` keeps its values
+    outline: Memo = field(default_factory=Memo)  # and `per_outline`
 
     @property
     def common(self) -> "Catalog":
@@ -47,14 +48,18 @@ class Catalog(Struct, eq=False, weakref=True):
     @per_verdicts
     def ordered(self) -> list[Verdict]:
         """The skills that the model may use, most important first."""
-        if self.is_common:
-            return by_importance(self.winners)
-        return with_further(self.common.ordered, self._displaced, self.own)
+        return list(map(self.winners.__getitem__, self.common._names() if self.is_common else self._names()))
+
+    @per_outline
+    def _names(self) -> list[str]:
+        if self.is_common or len(self.own) > len(self.winners) // 20:
+            return [verdict.name for verdict in by_importance(self.winners)]
+        return [verdict.name for verdict in with_further(self.common.ordered, self._displaced, self.own)]
 
     @property
-    @per_verdicts
+    @per_outline
     def counts(self) -> dict[State, int]:
-        if self.is_common:
+        if self.beneath is None:
             found = Counter([verdict.state for verdict in (*self.winners.values(), *self.others)])
         else:
             found = Counter(self.common.counts)

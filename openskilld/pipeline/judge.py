@@ -62,7 +62,7 @@ class Judge(Struct, eq=False, dict=True):
             verdict = earlier.get(name)
             stands = verdict and verdict.file is file and verdict.root is root and verdict.config_keys == keys
             if verdict is None or not stands or verdict.displaced:
-                verdict = self._judge(name, file, root, keys)
+                verdict = self.judge(name, file, root, keys)
                 for theirs in alike:
                     if name in theirs and verdict.equals(theirs[name]):
                         verdict = theirs[name]
@@ -70,12 +70,12 @@ class Judge(Struct, eq=False, dict=True):
             winners[name] = verdict
         for name, (file, root) in merged.displaced.items():
             if file.skill and not winners[name].root.trusted:
-                displaced = self._judge(name, file, root, entries.keys(name, file.skill, root))
+                displaced = self.judge(name, file, root, entries.keys(name, file.skill, root))
                 winners[name] = replace(winners[name], displaced=displaced)
         others = [_shadowed(name, file, root, winners[name]) for name, (file, root) in merged.shadowed]
         return winners, others + [_invalid(file, root) for file, root in merged.invalid]
 
-    def _judge(self, name: str, file: SkillFile, root: Root, keys: tuple[str, ...]) -> Verdict:
+    def judge(self, name: str, file: SkillFile, root: Root, keys: tuple[str, ...]) -> Verdict:
         skill = file.skill
         assert skill is not None
         own = entry_under(self.config, keys) if keys else UNCONFIGURED
