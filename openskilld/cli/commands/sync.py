@@ -9,7 +9,7 @@ from openskilld.base.text import some_of, without_credentials
 from openskilld.cli.git_output import FetchMeter, open_lock, print_restorations
 from openskilld.cli.output import notify, safe
 from openskilld.cli.reading import workspace_argument
-from openskilld.features.git.restore import Restoration, check, restore_skills_cli, restoring
+from openskilld.features.git.restore import Restoration, check, restoring
 from openskilld.features.git.skills_cli import PROJECT_FILE
 from openskilld.settings.trust import find_project, trust_record
 
@@ -31,6 +31,8 @@ def run(args: argparse.Namespace) -> int:
     if not lock.exists:
         if args.scheduled:
             return 0
+        from openskilld.features.git.skills_cli_restore import restore_skills_cli  # our own lock needs no layout rules
+
         outcomes, notices = restore_skills_cli(places, project.top, progress, only_check=args.check)
     elif args.check:
         outcomes = list(check(places, lock))

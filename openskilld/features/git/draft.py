@@ -1,16 +1,12 @@
 """Makes a source's next copy beside the one in use, compares the two, and swaps them."""
 
-import contextlib
 import os
-import shutil
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from openskilld.base.errors import OpenskilldError
-from openskilld.base.files import locked
 from openskilld.base.text import some_of
 from openskilld.features.git.candidates import GitSkill
 from openskilld.features.git.checkout import (
@@ -22,18 +18,15 @@ from openskilld.features.git.checkout import (
     tree_of,
     write_checkout,
 )
-from openskilld.features.git.commits import Commits
 from openskilld.features.git.paths import ancestors
-from openskilld.features.git.repository import FetchFailed, Progress
 from openskilld.features.git.revision import Revision
 from openskilld.features.git.saved import Handover, carry, local_changes, plan_handover, set_aside, written_since
 from openskilld.features.git.source import Source
 from openskilld.features.git.store import Contents, Member, SourceStore, contents_record
+from openskilld.features.git.upkeep import rescue_strays
 
 MAX_HISTORY = 20
 _CLOCK_TICK_NS = 25_000_000  # by which a file's time may lag
-_SPARE_COMMITS = 1  # the one that a preview fetched
-_SPARE_COMMITS_OF_PROJECT = 5  # for other branches
 
 
 class Update(Struct):
@@ -52,22 +45,6 @@ class Update(Struct):
     @property
     def has_changes(self) -> bool:
         return bool(self.added or self.changed or self.removed or self.restored)
-
-
-@contextlib.contextmanager
-def changing(source: Source, store: SourceStore, progress: Progress | None = None) -> Iterator[Commits]:
-    """Keeps other writers out, and afterwards clears away all that was not published. Raises `FetchFailed`."""
-    with locked(f"{store.folder}.lock"):
-        commits, found = Commits(source, store.folder, progress), _names(store.copies)
-        try:
-            yield commits
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise FetchFailed(f"{error.filename or store.folder}: {error.strerror}") from error
-        finally:
-            with contextlib.suppress(OSError, OpenskilldError):
-                _tidy(store, commits, found)
 
 
 class Draft:
@@ -119,7 +96,7 @@ class Draft:
         """The copy that was in use stays until the next update, for whoever is still reading it."""
         old, new, store = self.old, self.new, self.store
         began, carried = time.time_ns(), tuple[int, ...]()
-        handover, news = self._handover(update), _rescue_strays(store)
+        handover, news = self._handover(update), rescue_strays(store)
         if old:
             if handover.aside:
                 folder = set_aside(handover.aside, old.folder, store.set_aside)
@@ -150,59 +127,6 @@ class Draft:
         changes = local_changes(self.old)
         update.restored = [path for path in changes.missing if path in self.new.files]
         return plan_handover(changes, self.old, self.new, keep_edits=self.keep_edits)
-
-
-def _rescue_strays(store: SourceStore) -> list[str]:
-    """A program whose current folder was in a copy goes on writing there after an update."""
-    copy, contents = store.contents()
-    if not (contents and contents.replaced):
-        return []
-    earlier = os.path.join(store.copies, contents.replaced)
-    if not (strays := written_since(earlier, os.lstat(store.link).st_mtime_ns, tracked_record(copy).read().carried)):
-        return []
-    folder = set_aside(strays, earlier, store.set_aside)
-    return [f"A program wrote {some_of(strays)} into an earlier copy. That can be found in {folder}."]
-
-
-def delete(store: SourceStore, checkout: Checkout | None) -> list[str]:
-    """Only within `changing`. Returns notices of what was spared."""
-    notices = []
-    if checkout:
-        changes = local_changes(checkout)
-        if own := [path for path in (*changes.saved, *changes.edited) if not path.endswith("/")]:
-            folder = set_aside(own, checkout.folder, store.set_aside)
-            notices.append(
-                f"What was saved or edited there is not deleted: {some_of(own, 20)} can be found in {folder}."
-            )
-        notices += _rescue_strays(store)
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(store.link)
-    shutil.rmtree(store.folder, ignore_errors=True)
-    return notices
-
-
-def _tidy(store: SourceStore, commits: Commits, found: list[str]) -> None:
-    """Where no record says which copies are in use, those that were `found` at the start all stay."""
-    copy, contents = store.contents()
-    keep = (os.path.basename(copy), contents.replaced) if contents else found
-    for name in _names(store.copies):
-        if name.partition(".")[0] not in keep:
-            path = os.path.join(store.copies, name)
-            if "." in name:
-                os.unlink(path)
-            else:
-                shutil.rmtree(path, ignore_errors=True)
-    if contents:
-        spare = _SPARE_COMMITS_OF_PROJECT if contents.project else _SPARE_COMMITS
-        commits.tidy((contents.commit, *contents.history[-1:]), spare)
-    elif _names(store.copies):
-        commits.tidy((), 0)
-    else:
-        shutil.rmtree(store.folder)
-
-
-def _names(folder: str) -> list[str]:
-    return os.listdir(folder) if os.path.isdir(folder) else []
 
 
 def _is_free(path: str, checkout: Checkout) -> bool:

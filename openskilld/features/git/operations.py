@@ -24,11 +24,12 @@ from openskilld.features.git.choice import (
 )
 from openskilld.features.git.commits import Commits
 from openskilld.features.git.current import clear_notices
-from openskilld.features.git.draft import Draft, Update, changing, delete
+from openskilld.features.git.draft import Draft, Update
 from openskilld.features.git.layout import GitLayout
 from openskilld.features.git.repository import FetchFailed, Progress
 from openskilld.features.git.review import differing_lines, new_abilities
 from openskilld.features.git.source import Pick, Source, is_name
+from openskilld.features.git.upkeep import changing, delete
 
 Mode = Literal["apply", "scheduled", "preview", "diff"]
 PREVIEWS = ("preview", "diff")

@@ -9,10 +9,10 @@ from openskilld.base.text import without_credentials
 from openskilld.features.git.books import SourceBook
 from openskilld.features.git.choice import is_match
 from openskilld.features.git.current import current_checkout
-from openskilld.features.git.draft import changing, delete
 from openskilld.features.git.source import Source, matching, only_one
 from openskilld.features.git.sources import GitSources
 from openskilld.features.git.store import SourceStore, stores_folder
+from openskilld.features.git.upkeep import changing, delete
 
 
 def to_remove(
