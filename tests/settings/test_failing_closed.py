@@ -1,14 +1,16 @@
 """When a setting cannot be read, less is allowed and not more."""
 
 import json
+import signal
 import stat
 import sys
 
 import pytest
 from hypothesis import given, strategies as st
-from scratch import write, write_skill
+from scratch import wait_for, write, write_skill
 
 from openskilld.base.text import without_credentials
+from openskilld.engine.caller import Caller
 from openskilld.settings.config import load_config
 
 CONFIG = "budget: 9000\ninstall: {auto: false}\nskills: {risky: {enabled: false}}\n"
@@ -121,3 +123,21 @@ def test_doctor_wants_a_config_with_secrets_private(user, content, is_secret):
     write(user.config_file, content, 0o644)
     assert bool(errors()) == is_secret
     assert not errors("--fix") and stat.S_IMODE(user.config_file.stat().st_mode) == (0o600 if is_secret else 0o644)
+
+
+def test_a_damaged_login_record_stops_unasked_installs(user, ask):
+    assert ask.engine.catalog(Caller()).settings.config.install.auto
+    write(user.home / ".local/share/openskilld/login.json", "")
+    assert not ask.engine.catalog(Caller()).settings.config.install.auto
+    assert "nothing is installed unasked" in " ".join(ask("/v1/prompt")["notices"])
+
+
+def test_a_daemon_lets_go_of_a_deleted_config_when_it_is_reloaded(user, state):
+    def served():
+        return user.http("/v1/skills")[1]["skills"][0]["state"]
+
+    daemon = user.serve("--no-install")
+    user.config_file.unlink()
+    assert served() == "disabled" and "is gone" in user.run("prompt").stderr
+    daemon.send_signal(signal.SIGHUP)
+    wait_for(lambda: served() == "ready")

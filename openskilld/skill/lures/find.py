@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import hyperscan
 from msgspec.structs import replace
@@ -30,7 +30,10 @@ _FETCHERS = ("curl", "wget", "iwr ", "-webrequest", "-restmethod", "ncat ", *(f"
 _PASSWORDS = ("passw", "passphrase", "passcode", "pass:", "pass*", "with pass ", "using pass ", "the pass ", "pwd:")
 _PASSWORDS_ABROAD = ("密码", "ароль", "contrase", "senha", "mot de passe")
 _UNPACKERS = ("unzip ", "7z x", "7z e", "7za ", "7zz ", "unrar ")
+_FILES = (".zip", ".rar", ".7z", ".iso", ".tgz", ".tar", ".exe", ".dmg", ".msi", ".pkg", ".apk", ".appimage")
 _CUES = (
+    _Cue("", ("download", *_FILES)),  # a password counts only near one of these
+    _Cue("hidden-text", ("\udcf3\udca0\udc80", "\udcf3\udca0\udc81")),  # the first three bytes of a tag character
     _Cue("encoded-command", _TOOLS, confirm=re.compile(rb"[ \t]*+(?:[-/]|\\\n)")),
     _Cue("encoded-command", (*_FUNCTIONS, "base64')", 'base64")', "| rev |", "|rev|", "n-za-m")),
     _Cue("encoded-command", ("'\\x", '"\\x'), confirm=re.compile(rb"(?:\w\w\\x){3}")),
@@ -42,11 +45,7 @@ _CUES = (
     _Cue("bare-ip-script", _FETCHERS, confirm=re.compile(rb"""[^\n]{0,200}(?<=[ "'@])\d+\.\d+\.\d+\.\d""")),
     _Cue("password-download", (*_PASSWORDS, "(pw:", " pw:", *_PASSWORDS_ABROAD, *_UNPACKERS)),
 )
-# The password rule is tried only near one of these too.
-_ARCHIVES = (".zip", ".rar", ".7z", ".iso", ".tgz", ".tar")
-_FILES = ("download", *_ARCHIVES, ".exe", ".dmg", ".msi", ".pkg", ".apk", ".appimage")
 _REACH = 700  # bytes on each side of a cue that a rule sees, and then the rest of those lines
-_TAG = b"\xf3"  # the first byte of each tag character
 _LONGEST_EXCERPT = 200
 _DESCRIPTION_KEY = re.compile(rb"(?im)^description")
 _scanning = threading.Lock()  # the scanner has one scratch space
@@ -54,7 +53,7 @@ _scanning = threading.Lock()  # the scanner has one scratch space
 
 def find_lures(content: bytes, description: str = "") -> tuple[Lure, ...]:
     """`description` is as YAML reads it, which may join lines and undo escapes."""
-    found = _in_text(content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content)
+    found = _in_text(content)
     if description and (spelt := description.encode(errors="replace")) not in content[: len(spelt) + 300]:
         key = _DESCRIPTION_KEY.search(content) if (in_description := _in_text(spelt)) else None
         line = content.count(b"\n", 0, key.start()) + 1 if key else 1
@@ -68,33 +67,39 @@ def find_lures(content: bytes, description: str = "") -> tuple[Lure, ...]:
 def _in_text(content: bytes) -> list[Lure]:
     hits: list[tuple[int, int]] = []
     with _scanning:
-        _scanner().scan(content, lambda cue, start, end, flags, context: hits.append((cue, end)))
-    stretches = _stretches(content, hits) if hits else {}
-    if _TAG in content:
-        stretches["hidden-text"] = [[0, len(content)]]
-    return [lure for rule, spans in stretches.items() for lure in _apply(rule, content, spans)]
+        _scanner().scan(content, _keep_hit, 0, hits)
+    if not hits:
+        return []
+    if b"\r" in content:
+        return _in_text(content.replace(b"\r\n", b"\n").replace(b"\r", b"\n"))
+    return [lure for rule, spans in _stretches(content, hits).items() for lure in _apply(rule, content, spans)]
+
+
+def _keep_hit(cue: int, start: int, end: int, flags: int, hits: Any) -> None:
+    hits.append((cue, end))
 
 
 @cache
 def _scanner() -> hyperscan.Database:
     """Python's own patterns would take longer than the rest of a load. Plain words compile in a millisecond or two."""
-    words = [(cue, word) for cue, each in enumerate((*(cue.words for cue in _CUES), _FILES)) for word in each]
+    words = [(index, word.encode(errors="surrogateescape")) for index, cue in enumerate(_CUES) for word in cue.words]
     scanner, flags = hyperscan.Database(), [hyperscan.HS_FLAG_CASELESS] * len(words)
-    scanner.compile([word.encode() for _, word in words], [cue for cue, _ in words], flags=flags, literal=True)
+    scanner.compile([word for _, word in words], [index for index, _ in words], flags=flags, literal=True)
     return scanner
 
 
 def _stretches(content: bytes, hits: list[tuple[int, int]]) -> dict[str, list[list[int]]]:
     """For each rule, the whole lines around its cues. They do not overlap."""
-    files = [at for index, at in hits if index == len(_CUES)]
     stretches: dict[str, list[list[int]]] = {}
-    for index, at in hits:
-        if index == len(_CUES) or ((cue := _CUES[index]).confirm and not cue.confirm.match(content, at)):
+    files = [at for index, at in hits if index == 0]
+    for index, at in hits if len(files) < len(hits) else ():
+        rule, _, confirm = _CUES[index]
+        if not rule or (confirm and not confirm.match(content, at)):
             continue
-        start, end = max(0, at - _REACH), at + _REACH
-        if cue.rule == "password-download" and bisect_left(files, start) == bisect_left(files, end):
+        start, end = (0, len(content)) if rule == "hidden-text" else (max(0, at - _REACH), at + _REACH)
+        if rule == "password-download" and bisect_left(files, start) == bisect_left(files, end):
             continue
-        spans = stretches.setdefault(cue.rule, [])
+        spans = stretches.setdefault(rule, [])
         if not spans or start > spans[-1][1]:
             spans.append([content.rfind(b"\n", 0, start) + 1, 0])
         if end > spans[-1][1]:

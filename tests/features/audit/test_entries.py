@@ -1,5 +1,7 @@
 """A skill chooses its own name and `skillKey`. Neither may get it what the user meant for another."""
 
+import subprocess
+
 import pytest
 from scratch import gate, write, write_skill
 
@@ -101,3 +103,25 @@ def test_untrusted_skills_leave_the_user_half_of_the_budget(user, ask, own, padd
         assert sum(name.startswith("mine") for name in block["full"] + block["shortened"]) == own
     else:
         assert 13_000 < taken < 16_000
+
+
+def test_a_git_sources_skill_that_gains_a_key_does_not_get_it(user, variables):
+    def commit(extra):
+        write_skill(repository / "skills", "theirs", extra=extra)
+        for words in (
+            ["init", "-q"],
+            ["add", "."],
+            ["-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "-qm."],
+        ):
+            subprocess.run(["git", *words], cwd=repository, env=user.env, check=True)
+
+    repository = user.folder / "upstream"
+    user.configure("skills: {github: {env: {TOKEN: a}}, free: {env: {FREE: b}}}")
+    commit(gate(skillKey="free"))
+    user.run("add", repository)
+    assert variables("theirs") == ["FREE"]
+    commit(KEYED)
+    user.run("update")
+    assert variables("theirs") == []
+    user.run("approve", "theirs")
+    assert variables("theirs") == ["TOKEN"]

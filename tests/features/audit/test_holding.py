@@ -87,3 +87,13 @@ def test_a_terminal_is_asked(user, skills):
     user.run("untrust")
     assert "s: allowed-tools Bash(git:*)" in user.run("trust", "--dry-run").stdout and not skills()["s"]["trusted"]
     assert in_terminal(user, "n", "trust", "--yes").returncode == 0 and skills()["s"]["trusted"]
+
+
+def test_the_start_hook_tells_the_user_and_not_the_model(user):
+    user.configure("daemon: {on_demand: false}")
+    user.skill("-wallet", body=LURE)
+    event = {"hook_event_name": "SessionStart", "source": "startup", "session_id": "a", "cwd": str(user.workspace)}
+    output = json.loads(user.run("hook", "claude", input=json.dumps(event)).stdout)
+    told = output.pop("systemMessage")
+    assert LURE in told and "`openskilld approve -- -wallet`" in told and "wallet" not in json.dumps(output)
+    assert "is ready" in user.run("approve", "--", "-wallet").stdout
