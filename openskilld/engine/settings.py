@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.places import Places
@@ -69,8 +70,12 @@ class LiveSettings(Fresh[Settings]):
                 return otherwise
 
         trusted = record(lambda: trust_record(places).read(disk), Trust()).folders
-        login = record(lambda: read_login(places, disk), Login.of_process())
+        login = record(lambda: read_login(places, disk), unrecorded := Login.of_process())
         config = with_secrets(self._config, record(lambda: secrets_record(places).read(disk), Secrets()))
+        if login is unrecorded:
+            # The record may name a private registry, and the public one may have a package of the same name.
+            config = replace(config, install=replace(config.install, auto=False))
+            problems.append("Until the login record is mended, nothing is installed unasked.")
         approvals = record(lambda: approvals_record(places).read(disk), Approvals())
         files = read_plugin_files(places.plugins, disk)
         if self._plugins is None or self._plugins[0] != files:

@@ -42,7 +42,8 @@ def parse_skill(content: bytes, folder_name: str, *, is_command: bool = False) -
         warnings.append(ParseWarning(f"`{key}` is neither true nor false, so it counts as true", key=key))
     manual_only = not is_nothing(hidden) and flag(hidden) is not False
     needs = read_needs(fields, warnings)
-    lures = find_lures(content, typed if isinstance(typed := fields.get("description"), str) else description)
+    typed = typed if isinstance(typed := fields.get("description"), str) else description
+    lures = find_lures(content, f"{typed}\n{when}" if when else typed)
     return Skill(name, description, needs, manual_only, fields, tuple(warnings), lures)
 
 
