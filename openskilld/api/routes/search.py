@@ -44,7 +44,8 @@ def answer(app: App, catalog: Catalog, request: SearchRequest) -> Reply[SearchRe
     query, limit = request.query, request.limit
     search = app.search
     found = search.suggest(catalog, query, PATIENT_SECONDS) if request.suggest else search.search(catalog, query, limit)
-    notices = list(catalog_notices(catalog))
+    # A model reads this reply, and the notice of a held skill quotes its lure.
+    notices = [each for each in catalog_notices(catalog) if each.topic != "held"]
     if skimmed := search.index.skimmed(catalog):
         message = f"The index is being built, so {skimmed:,} skills were matched by name and description alone."
         notices.append(Notice("search", message, "`openskilld index` waits for it."))

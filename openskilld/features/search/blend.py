@@ -21,10 +21,10 @@ _CANDIDATES = 3
 _SUPPORT_WEIGHT = 0.3
 _CODE = frozenset(stems(words(CODE_WORDS)))
 _CODE_WEIGHT, _MOST_CODE, _SMALL_EDIT = 0.13, 2, 10
-_USUAL_COMMONPLACE, _LENGTH_WEIGHT, _LIBRARY_WEIGHT = 0.25, 0.2, 0.01
-_USUAL_WORDS, _MOST_WORDS, _USUAL_LIBRARY = 6, 30, 2400
-_BAR, _LOWEST_BAR = 0.34, 0.25
-_NEAR_BEST = 0.2
+_BAR, _LOWEST_BAR = 0.34, 0.32
+_USUAL_COMMONPLACE, _USUAL_WORDS, _LENGTH_WEIGHT = 0.25, 6, 0.2
+_USUAL_LIBRARY, _LIBRARY_WEIGHT = 2400, 0.015
+_NEAR_BEST, _LEAST_FIT = 0.2, 0.25  # for a second or third suggestion
 
 
 def rank(wording: Wording, near: Nearness, names: Container[str], limit: int) -> Ranked:
@@ -62,11 +62,11 @@ def suggest(wording: Wording, near: Nearness, names: Container[str]) -> Ranked:
         if (cosine := near.of(name)) is not None
     }
     bar = _BAR + near.commonplace - _USUAL_COMMONPLACE
-    bar -= _LENGTH_WEIGHT * math.log((1 + min(wording.length, _MOST_WORDS)) / _USUAL_WORDS)
+    bar -= _LENGTH_WEIGHT * math.log((1 + wording.length) / _USUAL_WORDS)
     bar += _LIBRARY_WEIGHT * math.log(wording.skills / _USUAL_LIBRARY)
     bar += _CODE_WEIGHT * min(_MOST_CODE, wording.count(_CODE)) if wording.length <= _SMALL_EDIT else 0
-    best = max(fits.values(), default=0)
-    least = max(min(best - _NEAR_BEST, bar + _NEAR_BEST), _LOWEST_BAR) if best >= bar else math.inf
+    bar, best = max(bar, _LOWEST_BAR), max(fits.values(), default=0)
+    least = max(min(best - _NEAR_BEST, bar + _NEAR_BEST), _LEAST_FIT) if best >= bar else math.inf
     by_words = dict(wording.suggested(_CANDIDATES)) if len(fits) < len(ranked) else {}
     return [(name, score) for name, score in ranked if (fits[name] >= least if name in fits else name in by_words)]
 

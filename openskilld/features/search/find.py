@@ -69,9 +69,7 @@ class Search:
             self.index.settle(catalog)
         if by_meaning:
             self.rankers.prepare(catalog)
-            embedded, skills = self.meaning.embedded(catalog)
-            if embedded < skills:
-                self.meaning.embed(catalog, PATIENT_SECONDS)
+            self.meaning.catch_up(catalog, PATIENT_SECONDS)
 
     def stop(self) -> None:
         self.index.builder.stop()

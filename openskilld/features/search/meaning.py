@@ -35,6 +35,7 @@ class _Group(Struct, eq=False):
     keys: list[str]
     rows: dict[str, int]
     embedded_by: str = ""  # the key of a model that is known to have a vector for each
+    tried: object = None  # the model, and how many had a vector, when the rest were last sent to be embedded
 
 
 class Nearness(Struct, frozen=True):
@@ -99,6 +100,13 @@ class Meaning:
         """Has the vectors that are lacking made in the background. Gives how many skills wait for one."""
         return self._with_worker(catalog, seconds, lambda worker, _, deadline: worker.ask(Progress(), int, deadline))
 
+    def catch_up(self, catalog: Catalog, seconds: float) -> None:
+        """Like `embed`, but it does not load the model again and again for vectors that cannot be made or kept."""
+        embedded, skills = self.embedded(catalog)
+        attempt, groups = (self.files(catalog), embedded), _groups(catalog)
+        if embedded < skills and groups[-1].tried != attempt and self.embed(catalog, seconds) is not None:
+            groups[-1].tried = attempt
+
     def alike(self, catalog: Catalog, least: float, seconds: float) -> dict[tuple[str, str], float]:
         """Pairs of names with their cosine, among the skills that have a vector."""
 
@@ -113,12 +121,12 @@ class Meaning:
     def embedded(self, catalog: Catalog) -> tuple[int, int]:
         """How many skills have a vector in the cache, and of how many. This does not load the model."""
         files, groups, count = self.files(catalog), _groups(catalog), 0
-        for group in groups if isinstance(files, ModelFiles) else ():
-            assert isinstance(files, ModelFiles)
-            known = group.embedded_by == files.key
-            found = len(group.keys) if known else VectorCache(self._cache, files.key).count(group.keys)
-            group.embedded_by = files.key if found == len(group.keys) else ""
-            count += found
+        if isinstance(files, ModelFiles):
+            for group in groups:
+                known = group.embedded_by == files.key
+                found = len(group.keys) if known else VectorCache(self._cache, files.key).count(group.keys)
+                group.embedded_by = files.key if found == len(group.keys) else ""
+                count += found
         return count, sum(len(group.keys) for group in groups)
 
     def release(self) -> None:
@@ -167,6 +175,7 @@ class Meaning:
         if group.number in list(worker.groups)[-MOST_GROUPS // 2 :]:
             return
         if lacking := worker.ask(Register(group.number, group.keys), list[int], deadline):
+            group.embedded_by = ""
             rank = {verdict: at for at, verdict in enumerate(order)} if len(lacking) > 1 else {}
             lacking.sort(key=lambda row: rank.get(group.skills[row], len(rank)))
             lines = b"".join([_line(group.keys[row], group.skills[row]) for row in lacking])

@@ -65,7 +65,7 @@ class Wording:
         # The more skills there are, the better some head matches by chance.
         shares = (
             (list(self._hits.items())[:_FEW], _CLEAR_SHARE),
-            (self._corpus.best(in_head, _FEW), 0.2 + 0.045 * math.log(self.skills)),
+            (self._corpus.best(in_head, _FEW), 0.2 + 0.045 * math.log(self._corpus.size)),
         )
         return {
             name for hits, share in shares for name, earned in hits if earned >= share * self._message.size * POINTS

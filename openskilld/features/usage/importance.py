@@ -29,6 +29,7 @@ from openskilld.features.usage.record import DAY, Tally
 from openskilld.pipeline.verdict import Verdict
 
 _KEPT_SECONDS = 7 * DAY
+_LARGE = 500
 _Names = tuple[str, ...]
 
 
@@ -43,6 +44,7 @@ class _Taken(Struct):
     at: float
     names: int  # checksums of the skills that it was taken for
     contents: int
+    looked_at: int  # how many skills there were when `suited` was chosen
     here: _Names
     anywhere: _Names
     suited: _Names
@@ -103,8 +105,10 @@ def _taken(catalog: Catalog) -> _Taken:
     earlier = _read(path)
     if earlier and (earlier.names, earlier.contents) == (names, contents):
         return earlier
-    if earlier and earlier.names == names:
-        at, fitting = earlier.at, earlier.suited  # an edit does not pay for looking at the repository again
+    # Choosing takes a pass over every skill, which an edit, or a few skills more in a large library, does not pay for.
+    size = len(winners)
+    if earlier and (earlier.names == names or (size >= _LARGE and abs(size - earlier.looked_at) < size // 10)):
+        at, size, fitting = earlier.at, earlier.looked_at, earlier.suited
     elif top and not within(os.path.realpath(places.home), top):
         from openskilld.features.usage.suited import suited
 
@@ -113,7 +117,7 @@ def _taken(catalog: Catalog) -> _Taken:
         at, fitting = time.time(), ()
     tallies = [tally for tally in usage(catalog).tallies if tally.skill in winners]
     here = [tally for tally in tallies if tally.repository == printable(top)] if top else []
-    taken = _Taken(at, names, contents, _most_used(here), _most_used(tallies), fitting)
+    taken = _Taken(at, names, contents, size, _most_used(here), _most_used(tallies), fitting)
     with contextlib.suppress(OSError):  # then the order holds only for this process
         write_atomically(path, msgspec.json.encode(taken), durable=False)
         if not earlier:

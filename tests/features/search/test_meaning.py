@@ -1,9 +1,12 @@
 """With the real model, which is fetched once for a run."""
 
+import hashlib
+import http.server
 import os
 import shutil
 import socket
 import sqlite3
+import threading
 from pathlib import Path
 
 import pytest
@@ -55,10 +58,6 @@ def model(user, fetched, cache, ask):
 @pytest.fixture
 def hub(user, fetched):
     """Stands in for Hugging Face, with the real files. Gives the variables that lead there, and what was asked for."""
-    import hashlib
-    import http.server
-    import threading
-
     asked = []
 
     class Files(http.server.BaseHTTPRequestHandler):
@@ -137,6 +136,27 @@ def test_skills_that_wait_for_a_vector_are_found_by_their_words(user, model, fou
         user.skill("review", "Recipes and cooking advice.")
         assert found("what can I make for dinner with eggs?")[0] == "review"
     wait_for(lambda: ask("/v1/status")["search"]["state"] == "ready")
+
+
+def test_the_most_important_skills_are_embedded_first(user, model, ask, cache):
+    for number in range(40):
+        user.skill(f"s{number}")
+    ask("/v1/skills/s39")
+    user.configure("search: {model: english}\nskills: {xlsx: {pin: true}}")
+    user.run("index")
+    with sqlite3.connect(next(cache.glob("vectors/*.sqlite"))) as database:
+        _, first, second, *_ = (key for (key,) in database.execute("select key from vectors order by rowid"))
+    assert first.endswith("xlsx") and second.endswith("s39")
+
+
+def test_vectors_that_cannot_be_kept_are_not_made_over_and_over(user, model, ask, cache):
+    write(cache / "vectors", "not a folder")
+    meaning, catalog = ask.app.search.meaning, ask.engine.catalog(Caller())
+    meaning.catch_up(catalog, 60)
+    assert meaning.loaded
+    meaning.release()
+    meaning.catch_up(catalog, 60)
+    assert not meaning.loaded
 
 
 def test_the_daemon_fetches_and_embeds_unasked_and_answers_as_a_command_does(user, hub):
