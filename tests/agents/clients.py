@@ -1,14 +1,16 @@
 """The real clients, each set up under a scratch home folder to talk to the stand-in model API."""
 
+import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
 
 from model_api import text_of
-from scratch import COMMAND, write
+from scratch import COMMAND, wait_for, write
 
 PROGRAMS = Path(os.environ.get("AGENT_CLIENTS", ""), "node_modules/.bin")
 
@@ -145,21 +147,20 @@ class Codex(Client):
 
 class GeminiCli(Client):
     agent = "gemini"
-    options = ()
 
     def set_up(self):
         settings = {
             "security": {"auth": {"selectedType": "gemini-api-key"}},
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
-            "tools": {"allowed": ["run_shell_command(openskilld)"]},
+            "tools": {"allowed": ["run_shell_command"]},
         }
         write(self.user.home / ".gemini/settings.json", json.dumps(settings, indent=2))
         switches = dict.fromkeys(["GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_NO_RELAUNCH"], "true")
         return switches | {"GEMINI_API_KEY": "made-up", "GOOGLE_GEMINI_BASE_URL": self.api.url}
 
     def command(self, message, resume):
-        return ["gemini", "-m", "gemini-2.5-pro", *self.options, "-p", message, *["--resume", "latest"] * resume]
+        return ["gemini", "-m", "gemini-2.5-pro", "-p", message, *["--resume", "latest"] * resume]
 
     def load(self, name, path):
         return "mcp_openskilld_load_skill", {"name": name}
@@ -266,17 +267,37 @@ class OpenClaw(Pi):
     def set_up(self):
         defaults = {"model": {"primary": "mock/m"}, "workspace": str(self.user.workspace), "skipBootstrap": True}
         models = json.dumps({"providers": self.providers()})
-        config = f"{{\n  // JSON5\n  models: {models},\n  'agents': {json.dumps({'defaults': defaults})},\n}}\n"
+        gateway = "{mode: 'local', bind: 'loopback', port: 18999, auth: {mode: 'token', token: 'made-up'}}"
+        logging = json.dumps({"file": str(self.user.folder / "openclaw.log")})
+        agents = json.dumps({"defaults": defaults})
+        config = f"{{\n  models: {models},\n  agents: {agents},\n  gateway: {gateway},\n  logging: {logging},\n}}\n"
         write(self.user.home / ".openclaw/openclaw.json", config)
-        self.session = 0
+        self.session, self.where = 0, ["--local"]
         return {}
+
+    @contextlib.contextmanager
+    def gateway(self):
+        log = self.user.folder / "gateway.log"
+        with open(log, "w") as file:
+            options = {"env": self.user.env, "stdout": file, "stderr": file, "start_new_session": True}
+            gateway = subprocess.Popen(["openclaw", "gateway"], **options)
+        try:
+            wait_for(lambda: "[gateway] ready" in log.read_text(), 240, "the gateway")
+            self.where = []
+            yield
+        finally:
+            os.killpg(gateway.pid, signal.SIGTERM)
+            gateway.wait()
 
     def command(self, message, resume):
         self.session += not resume
-        return ["openclaw", "agent", "--local", "--session-id", f"session-{self.session}", "--message", message]
+        return ["openclaw", "agent", *self.where, "--session-id", f"session-{self.session}", "--message", message]
 
     def shell(self, command):
         return "exec", {"command": command, "yieldMs": 120_000}
+
+    def delegate(self, task, fork):
+        return [("tool_call", {"id": "sessions_spawn", "args": {"task": task}})]
 
 
 CLIENTS = [ClaudeCode, AgentSdk, Codex, GeminiCli, OpenCode, CopilotCli, Pi, OpenClaw]

@@ -23,15 +23,16 @@ def test_a_suggested_skill_is_loaded_and_its_script_runs(client, user, registry)
     user.env |= registry.environment | {"PATH": f"{user.folder}/venv/bin:{user.env['PATH']}"}
     registry.wheel("skylib")
     needs = gate(requires={"env": ["SKY_KEY"]})
-    folder = user.skill("sky-report", RAIN, needs, body="Ask the sky with `python3 scripts/ask.py`.").parent
+    # Gemini CLI asks before it runs a file outside the workspace that a tool told it of, and nobody is here to agree.
+    root = user.workspace / ".agents/skills" if isinstance(client, GeminiCli) else user.personal
+    folder = write_skill(root, "sky-report", RAIN, needs, body="Ask the sky with `python3 scripts/ask.py`.").parent
     write(folder / "scripts/ask.py", SCRIPT), write(folder / "requirements.txt", "skylib\n")
     for name in ("bake-bread", "file-taxes", "tune-piano"):
         user.skill(name)
     user.configure("daemon: {on_demand: true}\nskills: {sky-report: {env: {SKY_KEY: open-sesame}}}")
     user.config_file.chmod(0o600)
+    user.run("trust")
     client.connect()
-    if isinstance(client, GeminiCli):  # it asks before any command that names a path outside the workspace
-        client.options = ["--approval-mode", "yolo"]
 
     def load(text):
         suggested = html.unescape(text.partition("may suit this message")[2])
@@ -49,7 +50,7 @@ def test_a_suggested_skill_is_loaded_and_its_script_runs(client, user, registry)
 
     assert "Ask the sky" not in first and "Ask the sky" in loaded
     assert loaded.count("scripts/ask.py`. That provides") > first.count("scripts/ask.py`. That provides") == 1
-    assert "hello from skylib" in ran and "key of 11 characters" in ran and "open-sesame" not in ran, ran[-30_000:]
+    assert "hello from skylib" in ran and "key of 11 characters" in ran and "open-sesame" not in ran
     assert user.json("list", "sky-report")["skills"][0]["uses"] >= 1
 
 

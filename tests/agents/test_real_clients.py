@@ -5,7 +5,8 @@ import shutil
 import subprocess
 
 import pytest
-from clients import CLIENTS, ClaudeCode, Codex, CopilotCli, GeminiCli, OpenCode
+from clients import CLIENTS, ClaudeCode, Codex, CopilotCli, GeminiCli, OpenClaw, OpenCode
+from model_api import text_of
 from scratch import gate, wait_for, write, write_skill
 
 TLS = "Rotate TLS certificates on nginx servers & reload them. Use when a certificate is about to expire."
@@ -108,6 +109,16 @@ def test_a_subagent_gets_the_block_once(client, user, fork):
     assert all("the parent's task" in request for request in requests) == fork
 
 
+@pytest.mark.parametrize("client", [OpenClaw], indirect=True)
+def test_a_subagent_of_openclaws_gateway_gets_the_block_once(client, user):
+    user.skill("pdf")
+    client.connect()
+    with client.gateway():
+        client.say("the parent's task", *client.delegate("count to three", False))
+        wait_for(lambda: any("the parent's task" not in text_of(each) for each in client.api.requests), 120)
+    assert {text_of(request).count("Does pdf.") for request in client.api.requests} == {1}
+
+
 @pytest.mark.parametrize("client", [Codex], indirect=True)
 def test_codex_keeps_its_own_list_until_connected_again_after_approval(client, user):
     user.skill("shared")
@@ -156,6 +167,16 @@ def test_a_codex_plugins_skill_survives(client, user):
     client.connect()
     (connected,) = client.say("hi")
     assert connected.count("acme:plugged") == connected.count("Does plugged.") == 1 and "passed-over" not in connected
+
+
+@pytest.mark.parametrize("client", [CopilotCli], indirect=True)
+def test_copilot_gets_each_skill_once_even_behind_its_own_token(client, user):
+    write_skill(user.home / ".claude/skills", "of-claude", extra=gate(requires={"env": ["GITHUB_TOKEN"]}))
+    user.skill("group/nested")
+    user.env["GITHUB_TOKEN"] = "made-up"
+    client.connect()
+    (request,) = client.say("hi")
+    assert request.count("Does of-claude.") == request.count("Does group/nested.") == 1
 
 
 @pytest.mark.parametrize("client", [CopilotCli], indirect=True)

@@ -8,21 +8,25 @@ from functools import partial
 from typing import Annotated, Any, TypedDict
 
 import msgspec
+from msgspec.structs import replace
 
 from openskilld.api.app import App
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request, seconds
 from openskilld.base.errors import bad_request
 from openskilld.base.validation import about, text
-from openskilld.engine.caller import absolute_path, boolean
+from openskilld.engine.caller import Caller, absolute_path, boolean
 from openskilld.engine.catalog import Catalog
 from openskilld.features.agents.agent import Agent, find_agent
-from openskilld.features.agents.conversations import Conversations, Delivery
+from openskilld.features.agents.conversations import Conversations, Delivery, Told
 from openskilld.features.agents.hook import Hook
 from openskilld.features.agents.listing import MCP_BUDGET, agent_folder, tool_opening
 from openskilld.features.agents.offer import as_offered, offer_in
 from openskilld.features.agents.upkeep import note_surroundings, update_agents
 from openskilld.pipeline.verdict import Verdict
+
+_BY_WORDS_SECONDS = 0.15
+_MOST_SECONDS = 60
 
 
 def _object(value: object) -> object:
@@ -63,9 +67,8 @@ def answer(app: App, catalog: Catalog, request: HookRequest) -> Reply[HookReply]
         return Reply({"output": {}})
     told, cwd = conversations.recall(event.session), catalog.caller.workspace or "/"
     begins = event.kind in ("start", "resume") and not event.compacted
-    # The model's `cd` moves the folder that the host reports, but not the conversation's project.
-    if told and not begins and told.workspace not in (None, cwd) and os.path.isdir(str(told.workspace)):
-        catalog = app.engine.catalog(msgspec.structs.replace(request.caller, workspace=told.workspace))
+    if (caller := _real_caller(agent, catalog, conversations, None if begins else told)) != catalog.caller:
+        catalog = app.engine.catalog(caller)
     offer = offer_in(agent, request.folder or agent.folder(app.places.home, {}), catalog)
     if begins:
         note_surroundings(agent, catalog, offer)
@@ -78,6 +81,18 @@ def answer(app: App, catalog: Catalog, request: HookRequest) -> Reply[HookReply]
     if answered.delivery:
         conversations.record(answered.delivery)
     return Reply({"output": answered.output})
+
+
+def _real_caller(agent: Agent, catalog: Catalog, conversations: Conversations, told: Told | None) -> Caller:
+    caller = catalog.caller
+    # The model's `cd` moves the folder that the host reports, but not the conversation's project.
+    if told and told.workspace and told.workspace != caller.workspace and os.path.isdir(told.workspace):
+        caller = replace(caller, workspace=told.workspace)
+    # What the hook cannot see counts as set if it was at `connect`, or is at login.
+    if agent.hidden_from_hooks and caller.env is not None:
+        known = catalog.settings.login.names.union(conversations.surroundings().names)
+        caller = replace(caller, env=caller.env | (agent.hidden_from_hooks & known))
+    return caller
 
 
 def _for_mcp(agent: Agent, catalog: Catalog, request: HookRequest) -> HookReply:
@@ -105,11 +120,14 @@ def _suggest(app: App, catalog: Catalog, until: float, message: str) -> list[Ver
     found: list[Verdict] = []
 
     def look() -> None:
-        found.extend([match.verdict for match in app.search.suggest(catalog, text(message))])
+        suggest = app.search.suggest
+        if until:  # the search model must give up in time for words to answer
+            suggest = partial(suggest, seconds=min(max(0, until - time.time() - _BY_WORDS_SECONDS), _MOST_SECONDS))
+        found.extend([match.verdict for match in suggest(catalog, text(message))])
 
     if until:
         (thread := threading.Thread(target=look, name="suggest", daemon=True)).start()
-        thread.join(min(until - time.time(), 60))
+        thread.join(min(until - time.time(), _MOST_SECONDS))
     else:
         look()
     return found[:]

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # In seconds, on a machine that has a processor to spare.
 QUICK = 0.9  # for a message or a read, which the user waits for every time
-SUGGESTING = 0.7
+SUGGESTING = 0.8
 DAEMON = 0.5  # for the rest, which then answer by themselves
 PATIENT = 8  # however busy the machine is; going without the block or a refusal costs more than waiting
 _KEPT = 32_000  # characters from each end of a long text
@@ -97,6 +97,8 @@ def _failure(event: dict[str, Any], cause: str, is_ours: bool = True) -> dict[st
     if str(event.get("tool_name")).lower() == "skill":  # it may be one that is disabled
         ruling = {"permissionDecision": "ask", "permissionDecisionReason": f"openskilld cannot check it. {cause}"}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **ruling}, **ruling}
+    if event.get("command_source") in ("userSettings", "projectSettings", "plugin"):
+        return {"decision": "block", "reason": f"openskilld cannot check this skill. {cause}"}
     # Hosts hide a hook's stderr, and the user should hear once why there are no skills.
     starting = is_ours and event.get("hook_event_name") == "SessionStart"
     return {"systemMessage": f"openskilld: {cause}"} if starting else {}

@@ -43,6 +43,7 @@ class Agent:
     loading = ""  # how to load a skill, where reading its file will not do
     resume_keeps_context = True
     block_in_system_prompt = False  # our plugin puts it there, and asks again if the hook did not answer
+    hidden_from_hooks: frozenset[str] = frozenset()  # variables that its shell has, but not its hooks
     can_ask = True  # a hook can have the user confirm a tool call
     user_skills: tuple[str, ...] = ()  # its own folders of skills, below its settings folder
     project_skills: tuple[str, ...] = ()  # and in a project, beside `.agents/skills`

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import re
 import shutil
@@ -9,7 +10,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from scratch import COMMAND, gate, write, write_skill
+from registry import Registry
+from scratch import COMMAND, gate, wait_for, write, write_skill
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.features.agents import conversations
@@ -259,9 +261,9 @@ def test_a_skill_that_the_host_lists_is_announced_when_its_tool_arrives(user, ho
 def test_copilot_gets_each_skill_once(user, ask, tell):
     write_skill(user.home / ".claude/skills", "of-claude"), user.skill("group/nested")
     write_skill(user.home / ".claude/skills", "gated", extra=gate(requires={"env": ["GITHUB_TOKEN"]}))
-    user.run("connect", "copilot")
-    event = {"hook_event_name": "SessionStart"}
-    text = ask("/v1/hook", agent="copilot", event=event, env=["GITHUB_TOKEN"])["output"]["additionalContext"]
+    user.run("connect", "copilot", env={"GITHUB_TOKEN": "made-up"})
+    tell("copilot", "SessionStart")
+    text = tell("copilot", "SessionStart")["additionalContext"]
     assert "of-claude" in text and "gated" in text and "nested" not in text
     assert "of-claude" in tell("copilot", None, agentName="task", agent_id="a")["additionalContext"]
     assert ask("/v1/hook", agent="copilot")["names"] == []
@@ -282,6 +284,23 @@ def test_cursor_gets_the_list_from_its_mcp_server_until_it_has_the_hook(user, as
 def run_hook(user, name, **event):
     event = {"hook_event_name": name, "session_id": "one", "cwd": str(user.workspace), **event}
     return json.loads(user.run("hook", "claude", input=json.dumps(event), cwd="/").stdout or "{}")
+
+
+def test_a_message_starts_an_install_and_the_next_hears_that_it_is_done(user):
+    needs = gate(
+        requires={"bins": ["certtool"]}, install=[{"kind": "pip", "package": "certtool", "bins": ["certtool"]}]
+    )
+    write_skill(user.home / ".claude/skills", "rotate-tls", TLS, needs)
+    with contextlib.closing(Registry()) as registry:
+        registry.wheel("certtool")
+        wheel, released = registry.files[path := "/files/certtool-1.2.3-py3-none-any.whl"], threading.Event()
+        registry.files[path] = lambda request: released.wait(60) and wheel
+        user.serve(env=registry.environment)
+        run_hook(user, "SessionStart")
+        wait_for(lambda: "being installed for rotate-tls" in context(run_hook(user, MESSAGE, prompt=ABOUT_TLS)))
+        released.set()
+        wait_for(lambda: user.json("list")["skills"][0]["state"] == "ready", 120)
+    assert "openskilld exec rotate-tls" in context(run_hook(user, MESSAGE, prompt="/go on"))
 
 
 def test_hooks_that_overlap_bring_the_block_once(user):

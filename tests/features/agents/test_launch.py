@@ -95,3 +95,5 @@ def test_a_launch_that_cannot_be_checked_is_left_to_the_user(user):
     user.configure("budgit: 1")
     event = {"hook_event_name": "PreToolUse", "tool_name": "Skill", "tool_input": {"skill": "any"}}
     assert '"permissionDecision": "ask"' in user.run("hook", "claude", input=json.dumps(event)).stdout
+    event = {"hook_event_name": "UserPromptExpansion", "command_name": "any", "command_source": "userSettings"}
+    assert "budgit" in json.loads(user.run("hook", "claude", input=json.dumps(event)).stdout)["reason"]

@@ -42,6 +42,8 @@ class Copilot(Agent):
     default_folder = ".copilot"
     variable = "COPILOT_HOME"
     cap = 60_000
+    hidden_from_hooks = frozenset(["GITHUB_TOKEN"])
+    resume_keeps_context = False
     user_skills = ("skills",)
     tools: ClassVar[Mapping[str, tuple[Kind, str]]] = {
         "Read": ("read", "path"),

@@ -35,7 +35,9 @@ class OpenClaw(ScriptedAgent):
 
     def wiring(self, folder: str) -> Wiring:
         plugin, path = f"{folder}/extensions/{OUR_KEY}", f"{folder}/openclaw.json"
-        manifests = [OwnFile(f"{plugin}/{name}", f"{json.dumps(keys)}\n") for name, keys in _MANIFESTS.items()]
+        # Our name alone is on the first line, by which a later release knows the file.
+        texts = {name: json.dumps(keys).replace(", ", ",\n ", 1) for name, keys in _MANIFESTS.items()}
+        manifests = [OwnFile(f"{plugin}/{name}", f"{text}\n") for name, text in texts.items()]
         entry = {"enabled": True, "hooks": {"allowConversationAccess": True}}
         files = [*manifests, self.script(f"{plugin}/index.js", folder)]
         notes = [
