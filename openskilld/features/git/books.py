@@ -76,7 +76,7 @@ class SourceBook(ABC):
     def matching(self, word: str) -> list[Source]:
         if found := matching(word, self.sources):
             return found
-        hint = nearest(word, [source.name for source in self.sources]) or " See `openskilld update --list`."
+        hint = nearest(word, [source.name for source in self.sources]) or " See `openskilld update --list [--project]`."
         raise OpenskilldError("unknown_source", f"There is no git source {without_credentials(word)!r}.{hint}", 404)
 
 
