@@ -39,7 +39,8 @@ class InstallRunner(ProcessRunner, kw_only=True):
         if self.allowance and self.running and (now := time.monotonic()) >= self._measure_at:
             name, pid = self.running
             # uv unpacks into a cache that others are writing to as well, so only its own count can tell.
-            self.reserve(_written_by(pid) if name == "uv" else disk_use([self.prefix]))
+            # That count runs a few percent high, and the finished build is measured exactly.
+            self.reserve(int(0.9 * _written_by(pid)) if name == "uv" else disk_use([self.prefix]))
             self._measure_at = time.monotonic() + max(0.25, 10 * (time.monotonic() - now))
 
 

@@ -26,6 +26,7 @@ from openskilld.features.install.runnable import defect_of
 from openskilld.features.install.runtimes import find_runtime, is_runtime, runtime_recipe
 from openskilld.features.install.space import Allowance, disk_use
 from openskilld.features.install.step import Step
+from openskilld.pipeline.tools import is_published, tool_link
 
 RETRY_SECONDS = (5, 60, 900)  # after the first, second and third failure; the fourth is the last
 
@@ -79,6 +80,8 @@ class Attempt:
             current = installs_record(places).read().installs.get(key)
             if current != step.entry and not (self.by_hand and current and current.state != "installed"):
                 return None
+            if current and current.state == "installed" and not self.job.upgrade and self._is_in_place():
+                return None  # this was planned between another install's record and its link
             entry = self._new_entry()
             try:
                 self._build(entry)
@@ -99,6 +102,11 @@ class Attempt:
                     kept = current and self.job.upgrade and replace(current, confined=entry.confined)
                     record.installs[key] = kept or entry
         return entry
+
+    def _is_in_place(self) -> bool:
+        machine, job = login_machine(self.catalog), self.job
+        folder = tool_link(machine.places, job.recipe.key)
+        return is_published(job.recipe, machine) and all(shutil.which(binary, path=folder) for binary in job.wanted)
 
     def _new_entry(self) -> InstallEntry:
         installer, recipe, earlier = self.steps[0].installer, self.job.recipe, self.steps[0].entry

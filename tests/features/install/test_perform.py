@@ -102,3 +102,13 @@ def test_an_installer_gets_network_settings_and_nothing_else_of_the_user(install
     assert not any(text in seen for text in ("own-secret", "skill-secret", str(user.workspace)))
     log = "\n".join(log_tail(Places.of_user(), next(installs.data.glob("tools/*")).name, 100))
     assert "HTTPS_PROXY=http://127.0.0.1:1" in log and "secret" not in log
+
+
+def test_an_install_planned_between_anothers_record_and_its_link_does_nothing(installs):
+    installs.use_quick()
+    installs.run()
+    [link] = installs.data.glob("tools/*")
+    link.rename(aside := installs.data / "aside")
+    [attempt] = installs.attempts()
+    aside.rename(link)
+    assert (attempt.run(), installs.called()) == (None, ["greet"])
