@@ -7,6 +7,7 @@ from openskilld.cli.approval import asks, confirm
 from openskilld.cli.output import safe
 from openskilld.cli.reading import caller_arguments, caller_keys
 from openskilld.features.audit.release import Release
+from openskilld.pipeline.choices import command_line
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,4 +36,5 @@ def run(args: argparse.Namespace) -> int:
     release.record()
     now = engine.catalog(caller).find(name)
     print(safe(f"Approved. {name} is {now.state}{f': {now.reason}' if now.reason else ''}."))
+    print(safe(f"To undo: {command_line('approve', [name], '--undo')}"))
     return 0

@@ -7,7 +7,7 @@ from openskilld.base.text import with_lines
 from openskilld.features.audit.finding import Finding, note
 
 # Each pattern opens with plain characters, which the engine finds quickly.
-_HOST = r"((?:[a-z0-9-]{1,63}\.){1,9}[a-z0-9-]{2,63}|(?:\d{1,3}\.){3}\d|localhost|\[[0-9a-f:]{2,39}\])"
+_HOST = r"((?:[a-z0-9-]{1,63}\.){1,9}(?:[a-z0-9-]{2,63}|\d)|localhost|\[[0-9a-f:]{2,39}\])"
 _URL = re.compile(rf"://(?:[^/\s@]{{1,200}}@)?{_HOST}")
 _WITHOUT_SCHEME = [
     re.compile(rf"{opening}{_HOST}(?={closing})")

@@ -8,6 +8,7 @@ import pytest
 from scratch import PROJECT, gate, write, write_skill
 
 from openskilld.features.audit.facts import facts_of
+from openskilld.features.audit.reach import check_reach
 from openskilld.features.audit.summary import newly_possible
 from openskilld.features.audit.targets import skills_below
 
@@ -130,3 +131,8 @@ def test_a_scanner_that_fails_is_not_taken_for_a_clean_result(user, scanner, com
     scanner(command)
     user.skill("s")
     assert [rule for rule, *_ in found(user.json("audit", "--strict", code=1))] == ["scanner-failed"]
+
+
+@pytest.mark.parametrize("host", ["203.0.113.9", "203.0.113.250", "1.example.com", "a.1password.com", "[2001:db8::7]"])
+def test_a_host_is_named_whole(host):
+    assert [each.message for each in check_reach(f"get('http://{host}/a')", is_prose=False, is_shell=False)] == [host]

@@ -27,6 +27,7 @@ def test_a_held_skill_reaches_no_model_and_the_user_hears_why(user, ask):
     assert ask("/v1/prompt", query="crypto wallet")["text"] == ""
     assert "wallet" not in json.dumps([ask("/v1/commands"), ask("/v1/manifests")])
     assert ask("/v1/search", query="/wallet crypto wallet balance")["results"] == []
+    assert "203.0.113.7" not in user.run("search", "anything", "--json").stdout
     for arguments in (["show", "wallet"], ["dispatch", "/wallet"], ["show", "wallet", "--by-user", "--allow", "x"]):
         refused = user.run(*arguments, code=1)
         assert "203.0.113.7" not in refused.stdout + refused.stderr
@@ -71,10 +72,11 @@ def test_a_damaged_record_approves_nothing(user, ask, content):
 
 
 def test_a_held_skill_gets_no_secret_and_no_install(user, ask):
-    needs = gate(always=True, requires={"bins": ["absent"]}, install=[{"kind": "npm", "package": "absent"}])
+    needs = gate(requires={"bins": ["absent"]}, install=[{"kind": "npm", "package": "absent"}])
     user.skill("s", extra=needs, body=LURE)
     user.configure("skills: {s: {env: {TOKEN: hunter2}}}")
-    assert ask("/v1/why", name="s")["install"]["steps"] == []
+    why = ask("/v1/why", name="s")
+    assert why["install"]["steps"] == [] and why["fix"].startswith("read it") and "install" not in why["fix"]
     assert "hunter2" not in user.run("exec", "s", "--", "env", code=None).stdout
 
 
