@@ -68,6 +68,8 @@ def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation
     ]
     install, roots = explain_install(catalog, verdict), catalog.roots
     fixes = [install["fix"], *(lack.fix for lack in verdict.lacks if not lack.is_binary)] if install["fix"] else []
+    if verdict.held:  # nothing else is worth mending before it has been read
+        fixes = [lack.fix for lack in verdict.lacks if lack.kind == "held"]
     explanation: Explanation = {
         **row,
         "shadows": [other for other in namesakes if other["state"] == "shadowed"],
