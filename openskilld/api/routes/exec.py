@@ -46,6 +46,7 @@ def answer(app: App, catalog: Catalog, request: ExecRequest) -> Reply[ExecSetup]
     steps, notices = _installs(catalog, verdict) if lacks else ([], [])
     pending = any(step.allowed for step in steps)
     notices += [f"A script may lack a library: {fix}." for fix in unknown_fixes(verdict, statuses)]
+    notices += _unset_variables(catalog, verdict)
     if not request.again:
         count_use(catalog, verdict.name)
         app.demand.signal(catalog, [verdict] if pending else [])
@@ -87,3 +88,14 @@ def _installs(catalog: Catalog, verdict: Verdict) -> "tuple[list[Step], list[str
         cause = f", because {step.reason}" if step.reason else ""
         notices.append(f"{step.recipe} is not installed{cause}. To install it, {move}.")
     return steps, notices
+
+
+def _unset_variables(catalog: Catalog, verdict: Verdict) -> list[str]:
+    """Or the command would run with them empty, and nobody would know why."""
+    name, own = shlex.quote(verdict.name), catalog.settings.config.skills.get(verdict.name)
+    unset = [variable for lack in verdict.lacks if lack.kind == "env" for variable in lack.names]
+    if not verdict.root.trusted and (unset or (own and (own.env or own.api_key))):
+        mine = f", or see `openskilld why {name}` for a namesake of your own" if verdict.displaced else ""
+        fix = f"Run `{verdict.root.trust_command()}` if you trust it{mine}."
+        return [f"{verdict.name} is from an untrusted workspace, so it gets no configured variables. {fix}"]
+    return [f"{each} is not set. Run `openskilld secret set {name} {shlex.quote(each)}`." for each in unset]

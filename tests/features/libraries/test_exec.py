@@ -2,7 +2,7 @@ import re
 import subprocess
 
 import pytest
-from scratch import COMMAND, gate
+from scratch import COMMAND, gate, write_skill
 
 
 @pytest.mark.parametrize("name", ["trello", "-odd one"])
@@ -55,3 +55,13 @@ def test_in_a_sandbox_that_cannot_write_it_waits_for_the_daemon(scripts, user):
     command = [*sandbox, COMMAND, "exec", "work", "--", "python3", "-c", "import requests; requests.main()"]
     done = subprocess.run(command, env=user.env, cwd="/", capture_output=True, text=True)
     assert done.stdout == "hello from requests\n" and "Waiting for the daemon" in done.stderr
+
+
+def test_a_variable_that_is_unset_or_withheld_is_told(user):
+    user.skill("mail", extra=gate(requires={"env": ["TOKEN"]}))
+    assert "`openskilld secret set mail TOKEN`" in user.run("exec", "mail", "-c", "true").stderr
+    user.configure("skills: {mail: {env: {TOKEN: s3cret}}}")
+    assert user.run("exec", "mail", "-c", "true").stderr == ""
+    write_skill(user.workspace / ".agents/skills", "mail")
+    withheld = user.run("exec", "mail", "-c", 'echo "[$TOKEN]"')
+    assert withheld.stdout == "[]\n" and "untrusted" in withheld.stderr and "namesake" in withheld.stderr
