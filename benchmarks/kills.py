@@ -7,8 +7,8 @@ is run again. The commands take turns, and between them write every kind of reco
 import argparse
 import contextlib
 import json
-import os
 import random
+import signal
 import subprocess
 import sys
 import tempfile
@@ -22,15 +22,34 @@ from typing import NamedTuple
 from benchmarks.library import generate
 from benchmarks.soak import ask, log_problems
 from benchmarks.stage import Stage, running
-from benchmarks.supplies import Repository, Tools, save
+from benchmarks.supplies import Repository, Tools, make_wheel, save
 from openskilld.base.executable import own_command
 from openskilld.client.wire import Unreachable
+
+# A write takes a millisecond of a command's life, so a kill from outside would seldom meet one. This runs the command
+# with a seeded chance of being killed just before each change that it makes to a file in the scratch folder.
+_DOOMED = """
+import os, random, signal, sys
+folder, seed, odds = (sys.argv.pop(1) for _ in range(3))
+chance = random.Random(seed)
+
+def hook(event, arguments):
+    opens = event == "open" and arguments[2] & os.O_ACCMODE and not str(arguments[0]).endswith(".lock")
+    changes = opens or event in ("os.rename", "os.remove", "os.symlink", "os.link", "shutil.rmtree")
+    if changes and folder in str(arguments) and chance.random() < float(odds):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+sys.addaudithook(hook)
+from openskilld.cli.main import main
+sys.exit(main())
+"""
 
 
 class Write(NamedTuple):
     arguments: list[object]
     holds: Callable[[], object]  # true for ever once the command has succeeded
     input: str = ""
+    repeatable: bool = True  # else it is run again only if it has not taken effect
 
 
 class Writes:
@@ -67,6 +86,8 @@ class Writes:
 
     def connect(self, name: str) -> Write:
         save(settings := self._stage.home / name / "settings.json", '{"theme": "dark"}')
+        blocked = f"---\nname: {name}\ndescription: Blocked.\nmetadata: {{openclaw: {{os: [win32]}}}}\n---\n"
+        save(settings.parent / "skills" / name / "SKILL.md", blocked)  # to be taken out of the agent's own list
         self._stage.env["CLAUDE_CONFIG_DIR"] = str(settings.parent)
         return Write(["connect", "claude"], lambda: json.loads(settings.read_text()).keys() >= {"theme", "hooks"})
 
@@ -76,13 +97,39 @@ class Writes:
 
     def add(self, name: str) -> Write:
         (repository := Repository(self._stage, name)).commit(name, "First.")
-        return Write(["add", repository.url], lambda: self._why(name)["description"] == "First.")
+        return Write(["add", repository.url], lambda: self._why(name)["description"] == "First.", repeatable=False)
 
     def update(self, name: str) -> Write:
         (repository := Repository(self._stage, name)).commit(name, "First.")
         self._stage.run(*own_command(), "add", repository.url)
         repository.commit(name, "Second.")
         return Write(["update", name], lambda: self._why(name)["description"] == "Second.")
+
+    def roll_back(self, name: str) -> Write:
+        self._stage.run(*own_command(), *self.update(name).arguments)
+        return Write(["rollback", name], lambda: self._why(name)["description"] == "First.", repeatable=False)
+
+    def lock(self, name: str) -> Write:
+        (repository := Repository(self._stage, name)).commit(name, "Locked.")
+        command = ["add", repository.url, "--project", "--yes"]
+        return Write(command, lambda: self._why(name, self._stage.workspace)["state"] == "ready", repeatable=False)
+
+    def sync(self, name: str) -> Write:
+        first, clone = (self._stage.home / f"{name}-{which}" for which in ("first", "clone"))
+        for checkout in (first, clone):
+            self._stage.run("git", "init", "--quiet", checkout)
+        self._stage.run(*own_command(), *self.lock(name).arguments, cwd=first)
+        save(clone / "openskilld.lock", (first / "openskilld.lock").read_text())
+        return Write(["sync", "--workspace", clone], lambda: self._why(name, clone)["state"] == "ready")
+
+    def choose_library(self, name: str) -> Write:
+        self._skill(name, body="Run scripts/run.py.")
+        script = "try:\n    import tqdm\nexcept ImportError:\n    tqdm = None\n"
+        save(self._stage.home / ".agents/skills" / name / "scripts/run.py", script)
+        make_wheel(Path(self._stage.env["PIP_FIND_LINKS"]), "tqdm")
+        record = self._stage.home / ".local/share/openskilld/libraries.json"
+        command = ["exec", "--with", "tqdm", name, "--", "python3", "-c", "import tqdm"]
+        return Write(command, lambda: f"/{name}/" in record.read_text())
 
     def _skill(self, name: str, extra: str = "", body: str = "") -> None:
         text = f"---\nname: {name}\ndescription: Does {name}.\n{extra}\n---\n{body}\n"
@@ -119,16 +166,15 @@ class Trials:
         with subprocess.Popen([*own_command(), "serve"], **quiet) as daemon:
             (client := threading.Thread(target=self._keep_asking, args=[daemon, number])).start()
             time.sleep(self.chance.uniform(0, 2))
-            with subprocess.Popen([*own_command(), *write.arguments], stdin=subprocess.PIPE, **quiet) as command:
-                command.stdin.write(write.input.encode())
-                command.stdin.close()
-                self._wait_for_a_write(command)
-                command.kill()
-                daemon.kill()
+            fate = [str(self.stage.home.parent), str(self.chance.random()), self.chance.choice(("0.5", "0.3", "0.1"))]
+            doomed = [sys.executable, "-P", "-c", _DOOMED, *fate, *write.arguments]
+            command = subprocess.run(doomed, input=write.input.encode(), **quiet)
+            daemon.kill()
         client.join()
         if command.returncode == 0:
             self.confirmed.append(write)
             return None
+        assert command.returncode == -signal.SIGKILL, write.arguments
         self.cut_short[kind] += 1
         return write
 
@@ -140,7 +186,7 @@ class Trials:
         notices = ask(self.stage, "/v1/skills")["notices"]
         assert not [notice for notice in notices if "annot" in notice or "last good" in notice], notices
         if cut_short:
-            if cut_short.arguments[0] != "add" or not _holds(cut_short):  # adding a source twice is refused
+            if cut_short.repeatable or not _holds(cut_short):
                 self.stage.run(*own_command(), *cut_short.arguments, input=cut_short.input)
             self.confirmed.append(cut_short)
         for write in self.confirmed:
@@ -154,15 +200,6 @@ class Trials:
             time.sleep(0.2)
         for name in self.tools.names:
             assert self.stage.run(*own_command(), "exec", name, "--", name) == f"{name}\n"
-
-    def _wait_for_a_write(self, command: subprocess.Popen) -> None:
-        """A write takes a millisecond of a command's life, so a kill at any random moment would seldom meet one."""
-        skipped, writing = self.chance.choice((0, 0, 1, 2, 4)), False
-        while command.poll() is None:
-            was, writing = writing, _has_open_for_writing(command.pid, str(self.stage.home.parent))
-            if writing and not was and (skipped := skipped - 1) < 0:
-                time.sleep(self.chance.choice((0, 0, 0.0005, 0.003)))
-                return
 
     def _ready_tools(self) -> set[str]:
         rows = ask(self.stage, "/v1/skills", workspace=None)["skills"]
@@ -192,15 +229,6 @@ def _holds(write: Write) -> bool:
         return False
 
 
-def _has_open_for_writing(pid: int, folder: str) -> bool:
-    with contextlib.suppress(OSError):
-        for entry in os.scandir(f"/proc/{pid}/fd"):
-            path = os.readlink(entry)
-            if path.startswith(folder) and not path.endswith(".lock") and os.lstat(entry).st_mode & 0o200:
-                return True
-    return False
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=100, metavar="N", help="default: 100")
@@ -214,7 +242,13 @@ def main() -> int:
                 trials.check(number, cut_short)
                 if number == args.kills - 1:
                     trials.finish_installs()
+        records = sorted(
+            path.name
+            for path in (stage.home / ".local/share/openskilld").iterdir()
+            if path.suffix in (".json", ".jsonl")
+        )
         problems, drafts = log_problems(stage), [path.name for path in stage.home.parent.rglob("*.tmp")]
+    print("records:", *records)
     print(f"{args.kills} kills, each followed by a clean start")
     print("cut short:", ", ".join(f"{kind} {trials.cut_short[kind]}" for kind in KINDS))
     print(f"kept: {len(trials.tools.names)} installed tools, and all {len(trials.confirmed)} confirmed commands")

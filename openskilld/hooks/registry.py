@@ -27,7 +27,7 @@ T = TypeVar("T")
 BuiltIn = Mapping[str, Sequence[str]]
 
 _SET_UP_SECONDS = 120  # an import or a `register_*` hook may load a large library; then it is interrupted
-_UNLEASHED = ("install", "version", "skills_changed")  # these may take long, and hold up no request
+_UNLEASHED = ("install", "version", "prepare", "skills_changed")  # these may take long, and hold up no request
 
 
 class LoadedPlugin(Struct):

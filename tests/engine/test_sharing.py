@@ -124,3 +124,10 @@ def test_nothing_is_shared_between_callers_who_are_shown_other_paths_or_budgets(
         assert f'"{user.personal}/deploy/SKILL.md"' in ask("/v1/prompt", home="/elsewhere")["text"]
         assert '"/skills/deploy/SKILL.md"' in ask("/v1/prompt", profile="boxed")["text"]
         assert ask("/v1/prompt", profile="small")["text"] == ""
+
+
+def test_empty_workspaces_share_their_replies(user, ask):
+    user.skill("deploy")
+    for route in ("/v1/prompt", "/v1/skills", "/v1/commands"):
+        first, second = (ask(route, workspace=folder(user, name), env=[name]) for name in ("one", "two"))
+        assert first is second, route

@@ -5,6 +5,8 @@ echo '127.0.0.1 localhost guest' >/etc/hosts
 : >/etc/resolv.conf
 systemctl mask --quiet apt-daily.timer apt-daily-upgrade.timer e2scrub_reap.service serial-getty@ttyS0.service
 mkdir -p /var/log/journal
+# Emulation is slow, and more so on a busy host.
+echo DefaultTimeoutStartSec=600 | tee -a /etc/systemd/system.conf >>/etc/systemd/user.conf
 
 mkdir -p /root/.ssh
 ssh-keygen -q -t ed25519 -N '' -f /root/.ssh/id_ed25519
