@@ -90,6 +90,8 @@ def print_update(source: Source, update: Update, *, is_preview: bool = False) ->
         print(safe(f"  {'missing' if is_preview else 'restored':<8} {some_of(update.restored, 20)}"))
     if update.shared and is_preview:
         print(safe(f"  outside the skills' folders: {some_of(update.shared, 8)}"))
+        for path in filter(update.newly.__contains__, update.shared):
+            print(safe(f"    {path}  (newly: {update.newly[path]})"))
     for line in update.diff.split("\n")[:-1]:
         print("\t".join(map(safe, line.split("\t"))))
     sys.stdout.flush()

@@ -37,7 +37,7 @@ class Update(Struct):
     removed: list[str] = []
     restored: list[str] = []  # files that were missing from the copy
     shared: list[str] = []  # files that differ and are in no skill's folder, such as a plugin's scripts
-    newly: dict[str, str] = {}  # what a skill can do now, and could not before
+    newly: dict[str, str] = {}  # what a skill or a shared script can do now, and could not before
     diff: str = ""
     held: bool = False  # at the commit of a rollback
     notices: list[str] = []

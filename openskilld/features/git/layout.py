@@ -62,7 +62,7 @@ class Survey(Struct):
             mixed = {"", *(parent(each.place) for each in self.real.values())}  # naming these would not help
             folders = [e.place if len(group) <= 3 or parent(e.place) in mixed else parent(e.place) for e in group]
             where = some_of(list(dict.fromkeys(folders)), 8)
-            how = "`--path FOLDER`" if reason == "copies" else "`--path FOLDER` or `--skill NAME`"
+            how = "`--path FOLDER`" + ("" if any(each.name in self.real for each in group) else " or `--skill NAME`")
             yield f"Left out {counted(len(group), 'skill')} ({reason}) in {where}: {names}. Take any with {how}."
 
 

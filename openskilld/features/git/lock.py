@@ -141,6 +141,8 @@ def shareable(url: str) -> str:
 def _parse(text: str) -> _LockFile:
     import tomllib  # most projects have no lock
 
+    if not text.strip():
+        raise Unreadable("it is empty. Restore it with git, or delete it")
     if marker := _CONFLICT.search(text):
         line = text.count("\n", 0, marker.start()) + 1
         raise Unreadable(f"line {line} is a conflict marker. Resolve the merge, then run `openskilld sync`", line)

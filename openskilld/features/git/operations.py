@@ -27,7 +27,7 @@ from openskilld.features.git.current import clear_notices
 from openskilld.features.git.draft import Draft, Update
 from openskilld.features.git.layout import GitLayout
 from openskilld.features.git.repository import FetchFailed, Progress
-from openskilld.features.git.review import differing_lines, new_abilities
+from openskilld.features.git.review import differing_lines, note_abilities
 from openskilld.features.git.source import Pick, Source, is_name
 from openskilld.features.git.upkeep import changing, delete
 
@@ -140,7 +140,7 @@ class SourceSet:
             draft.notices.append(f"It has no valid skill for {some_of(unmet, 10)}.")
         update = draft.compared_with(before := book.baseline(commits, old))
         if before or is_preview:
-            update.newly = new_abilities(update, before, draft.new)
+            note_abilities(update, before, draft.new)
         if mode == "diff":
             update.diff = differing_lines(update, before, draft.new, commits)
         if is_preview:

@@ -117,6 +117,8 @@ class Repository:
                 everything = ("refs/heads/*:refs/all/heads/*", "refs/tags/*:refs/all/tags/*")
                 self.run(*fetch, "--", url, *everything, progress=progress)
                 return ref
+            if "find remote ref HEAD" in error.message:
+                raise FetchFailed("its default branch has no commit") from None
             if "support shallow" not in error.message:
                 raise
             self.run(*fetch, "--", url, ref, progress=progress)

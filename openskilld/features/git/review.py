@@ -2,6 +2,7 @@
 
 import contextlib
 
+from openskilld.discovery.file import SkillFile
 from openskilld.features.git.checkout import Checkout
 from openskilld.features.git.commits import Commits
 from openskilld.features.git.current import skill_files
@@ -11,14 +12,32 @@ from openskilld.features.git.repository import FetchFailed
 _PATHS_AT_ONCE = 200
 
 
-def new_abilities(update: Update, old: Checkout | None, new: Checkout) -> dict[str, str]:
-    """For each added or changed skill that has any."""
+def note_abilities(update: Update, old: Checkout | None, new: Checkout) -> None:
+    """Fills in `update.newly`, for skills and for the scripts that they share, and says which skills are held."""
     from openskilld.features.audit.facts import facts_of
     from openskilld.features.audit.summary import newly_possible
+    from openskilld.pipeline.holding import approve_command
 
-    before = {name: facts_of(file) for name, file in skill_files(old, update.changed).items()} if old else {}
-    files = skill_files(new, [*update.added, *update.changed])
-    return {name: line for name, file in files.items() if (line := newly_possible(before.get(name), facts_of(file)))}
+    scripts = [path for path in update.shared if not path.lower().endswith(".md") and _is_for_reading(path, new)]
+    before = skill_files(old, update.changed) | _as_files(old, scripts) if old else {}
+    for name, file in (skill_files(new, [*update.added, *update.changed]) | _as_files(new, scripts)).items():
+        earlier = before.get(name)
+        if line := newly_possible(facts_of(earlier) if earlier else None, facts_of(file)):
+            update.newly[name] = line
+        if _lures(file) - _lures(earlier):
+            update.notices.append(
+                f"This version of {name} has a malware lure, and is held until `{approve_command(name)}`."
+            )
+
+
+def _as_files(checkout: Checkout, paths: list[str]) -> dict[str, SkillFile]:
+    """Lets the audit read files that belong to no one skill."""
+    places = {path: f"{checkout.folder}/{path}" for path in paths if path in checkout.files}
+    return {path: SkillFile(place, place, path, checkout.files[path]) for path, place in places.items()}
+
+
+def _lures(file: SkillFile | None) -> set[str]:
+    return {lure.mark for lure in file.skill.lures} if file and file.skill else set()
 
 
 def differing_lines(update: Update, old: Checkout | None, new: Checkout, commits: Commits) -> str:

@@ -40,6 +40,7 @@ def test_names_and_globs_extend_one_copy_at_its_commit(user, kit, run, skills, p
 
 def test_a_name_that_is_not_there_adds_nothing(kit, run, skills):
     assert "Did you mean 'xlsx'" in run("add", kit.url, "--skill", "pdf", "--skill", "xslx", code=1).stderr
+    assert "Repeat `--skill`" in run("add", kit.url, "--skill", "pdf,xlsx", code=1).stderr
     run("add", kit.url, "--skill", " ", code=2)
     assert (skills(), sources(run)) == ({}, [])
 

@@ -144,7 +144,7 @@ def test_conflict_markers_are_named_by_line_and_the_last_skills_stay(kit, run, a
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "version"),
+        ("", "it is empty"),
         ("version = 2", "later release"),
         ("version = 1\nx = [", "Repair it"),
         ("version = 1\nrun = 'x'", "unknown field"),

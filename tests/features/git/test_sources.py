@@ -145,6 +145,7 @@ def test_a_failed_add_leaves_nothing(user, upstream):
     assert "no valid SKILL.md" in user.run("add", upstream.url, code=1).stderr
     assert "not appear to be a git repository" in user.run("add", user.folder / "absent", code=1).stderr
     assert "git is not on PATH" in user.run("add", upstream.url, env={"PATH": str(user.bin)}, code=1).stderr
+    assert "has no commit" in user.run("add", type(upstream)(user.folder / "empty", user).url, code=1).stderr
     assert listed(user) == []
     assert {path.suffix for path in user.home.glob(".local/share/openskilld/git/.store/*")} == {".lock"}
 
