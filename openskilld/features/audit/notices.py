@@ -2,7 +2,7 @@
 
 from openskilld.base.notice import Notice
 from openskilld.base.text import counted, some_of
-from openskilld.engine.cache import per_catalog
+from openskilld.engine.cache import per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.features.activation.namesakes import kept_commands
 from openskilld.pipeline.holding import approve_command
@@ -12,7 +12,7 @@ from openskilld.skill.lures.lure import RULES
 _MOST_TOLD = 10
 
 
-@per_catalog
+@per_verdicts
 def safety_notices(catalog: Catalog) -> list[Notice]:
     """Those with the topic `held` quote the skill, so they are for the user and never for a model."""
     return [*_held(catalog), *_withheld_keys(catalog), *_untrusted_namesakes(catalog)]
@@ -24,8 +24,16 @@ def withheld_key(catalog: Catalog, verdict: Verdict) -> str:
     return key if key in catalog.settings.config.skills and key not in verdict.config_keys else ""
 
 
+def _is_held(verdict: Verdict) -> bool:
+    return bool(verdict.held) and verdict.state == "blocked"
+
+
+def _has_key(verdict: Verdict) -> bool:
+    return bool(verdict.skill.needs.skill_key)
+
+
 def _held(catalog: Catalog) -> list[Notice]:
-    held = [verdict for verdict in catalog.winners.values() if verdict.held and verdict.state == "blocked"]
+    held = catalog.where(_is_held)
     notices = [
         Notice(
             "held",
@@ -41,7 +49,7 @@ def _held(catalog: Catalog) -> list[Notice]:
 
 
 def _withheld_keys(catalog: Catalog) -> list[Notice]:
-    usable = (each for each in catalog.winners.values() if each.root.trusted and each.state != "disabled")
+    usable = (each for each in catalog.where(_has_key) if each.root.trusted and each.state != "disabled")
     asking = [each for each in usable if withheld_key(catalog, each)] if catalog.settings.config.skills else []
     if not asking:
         return []
