@@ -58,8 +58,12 @@ def _next_step(reply: SkillList, places: Places, to_connect: list[str], cut: int
     notices = {notice["topic"]: notice for notice in reversed(reply["notice_details"])}
     if broken := notices.get("settings") or notices.get("plugins"):
         return f"{broken['message']} Run `openskilld doctor`."
+    if held := [skill["name"] for skill in skills if skill["held"] and skill["state"] == "blocked"]:
+        return f"{counted(len(held), 'skill')} held as possible malware. Run `{command_line('why', held[:1])}`."
     if waiting := _in_openclaw(places):
         return f"OpenClaw has {waiting} to take over. Run `openskilld import openclaw`."
+    if unread := notices.get("sources"):
+        return f"{unread['message']} {unread['fix'] or ''}".rstrip()
     if all(skill["source"] == "bundled" for skill in skills):
         return "Get skills with `openskilld add OWNER/REPO`, or write one with `openskilld new NAME`."
     if to_connect:

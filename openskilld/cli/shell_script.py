@@ -5,19 +5,35 @@ import shlex
 _POSIX = """\
 case ":$PATH:" in *:@FOLDER@:*) ;; *) export PATH="${PATH:+$PATH:}"@FOLDER@ ;; esac
 """
+# Bash splits words at `:` and `=`, leaves their quotes on, and replaces only what follows the last split.
 _BASH = r"""_openskilld() {
-    local word about
+    local word about typed= last= stays=
+    local -a given=()
+    for word in "${COMP_WORDS[@]:1:COMP_CWORD}"; do
+        if [[ $word == : || ($last == : && -n $word) ]]; then typed+=$word
+        elif [[ $last == = ]]; then typed=$word
+        else given+=("$typed"); typed=${word#=} stays=; fi
+        [[ $word == : ]] && stays=$typed
+        last=$word
+    done
+    given+=("$typed")
+    given=("${given[@]//[\\\"\']/}")
     COMPREPLY=()
     while IFS=$'\t' read -r word about; do
-        printf -v word %q "$word"
+        word=${word#"$stays"}
+        if [[ $last != [\"\']* ]]; then printf -v word %q "$word"
+        elif [[ $word == *[\\\"\'\$\`!]* ]]; then continue; fi
         COMPREPLY+=("$word")
-    done < <(printf '%s\n' "${COMP_WORDS[@]:1:COMP_CWORD}" | @COMPLETE@ 2>/dev/null)
+    done < <(printf '%s\n' "${given[@]:1}" | @COMPLETE@ 2>/dev/null)
 }
 complete -o default -F _openskilld openskilld
 """
 _ZSH = r"""_openskilld() {
-    local -a found
-    found=(${(f)"$(printf '%s\n' "${(@)words[2,CURRENT]}" | @COMPLETE@ 2>/dev/null)"})
+    local -a found given
+    given=("${(@Q)words[2,CURRENT-1]}")
+    if [[ $PREFIX == --*=* ]]; then given+=(${PREFIX%%=*}); compset -P 1 '*='; fi
+    found=(${(f)"$(printf '%s\n' "${(@)given}" "${(Q)${PREFIX-$words[CURRENT]}}" | @COMPLETE@ 2>/dev/null)"})
+    found=("${(@)found//\\/\\\\}")
     found=("${(@)found//:/\\:}")
     found=("${(@)found//$'\t'/:}")
     _describe openskilld found || _files

@@ -88,8 +88,9 @@ class Choices:
 
 
 def with_secret_fix(lack: Lack, name: str, root: Root) -> Lack:
-    """An untrusted skill gets no stored secret, so for it there is only the environment."""
     if lack.kind != "env":
         return lack
+    if not root.trusted:
+        return replace(lack, fix=f"{lack.fix}; it gets no stored secret until you run `{root.trust_command()}`")
     commands = " and ".join(f"`{command_line('secret set', [name, variable])}`" for variable in lack.names)
-    return replace(lack, fix=f"run {commands}, or {lack.fix}") if root.trusted else lack
+    return replace(lack, fix=f"run {commands}, or {lack.fix}")

@@ -18,6 +18,7 @@ class Secret(Struct, forbid_unknown_fields=True, frozen=True, omit_defaults=True
 
     value: str = ""
     command: str = ""
+    imported: bool = False  # and not set since, so undoing the import may remove it
 
     def __repr__(self) -> str:
         return "Secret(...)"

@@ -9,16 +9,21 @@ from openskilld.cli.output import print_fields, say, short_paths
 def arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("program", choices=("openclaw",), help="whose settings to take; they are only read")
     parser.add_argument("--yes", action="store_true", help="take them without asking")
-    parser.add_argument("--dry-run", action="store_true", help="only show them")
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("--dry-run", action="store_true", help="only show them")
+    how.add_argument("--undo", action="store_true", help="take back the last import, but not what you changed since")
 
 
 def run(args: argparse.Namespace) -> int:
     from openskilld.api.app import App
     from openskilld.engine.caller import Caller
-    from openskilld.features.curate.openclaw import plan_import, take
+    from openskilld.features.curate.imports import take, take_back
+    from openskilld.features.curate.openclaw import plan_import
     from openskilld.features.curate.openclaw_config import OpenClawFiles
 
     engine = App().engine
+    if args.undo:
+        return apply(engine, lambda: take_back(engine.places))
     openclaw = OpenClawFiles(engine.places.home, os.environ)
     plan = plan_import(engine.catalog(Caller()), openclaw)
     exists, file = os.path.exists(openclaw.config_file), short_paths(openclaw.config_file)

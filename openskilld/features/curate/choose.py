@@ -212,10 +212,10 @@ def describe(scope: Scope, word: str, text: str | None) -> Curated:
     if new == earlier or (text is None and new == verdict.description):
         return Curated(f"Nothing changed: that is how {name} is described already.")
     scope.change({"skills": {key: {"description": new or Unset("")}}})
-    now = scope.catalog().find(name).description
-    done = f"The description of {name} went from {len(verdict.description):,} to {len(now):,} characters:"
-    return Curated(
-        done,
-        [now],
-        command_line("describe", [name, *filter(None, [earlier])], *["--clear"] * (not earlier), *scope.options),
-    )
+    now = scope.catalog().find(name)
+    undo = command_line("describe", [name, *filter(None, [earlier])], *["--clear"] * (not earlier), *scope.options)
+    if not now.root.trusted and now.description == verdict.description != new:
+        note = f"The {name} here keeps its own words until you run `{now.root.trust_command()}`."
+        return Curated(f"{'Changed' if new else 'Cleared'} your description of {name}.", [note], undo)
+    done = f"The description of {name} went from {len(verdict.description):,} to {len(now.description):,} characters:"
+    return Curated(done, [now.description], undo)

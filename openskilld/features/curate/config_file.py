@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping
 
 import yaml
 
-from openskilld.base.errors import OpenskilldError, Unreadable
+from openskilld.base.errors import OpenskilldError, Unreadable, bad_request
 from openskilld.base.files import locked, rewrite
 from openskilld.base.names import normal_name
 from openskilld.base.places import Places, within
-from openskilld.features.curate.yaml_edit import Patch, Unset, as_block, patched
+from openskilld.features.curate.yaml_edit import Patch, Unset, Without, as_block, patched
 from openskilld.features.usage.record import VERSION
 from openskilld.settings.config import absolute_folder
 from openskilld.skill.frontmatter import decode
@@ -19,6 +19,7 @@ from openskilld.skill.strict_yaml import Malformed, Reader, compose, plain_spaci
 
 _BOM = b"\xef\xbb\xbf"
 _TRIES = 5
+_NO_VALUE = ("~", "null")  # to the config's reader, even in quotes
 
 
 class CannotEdit(OpenskilldError):
@@ -45,12 +46,34 @@ def portable(path: str, places: Places) -> str:
 def change_config(places: Places, patch: Patch) -> None:
     """Call it under `config_lock`. An editor takes no lock, so a save of its own means beginning again."""
     path = places.config_file
+    _refuse_no_value(patch)
     for _ in range(_TRIES):
         before = config_content(path)
         after = _changed(before, patch, places)
         if config_content(path) == before:
             return _write(path, after, patch)
     raise CannotEdit(path, "is being rewritten by another program", patch)
+
+
+def _refuse_no_value(patch: Patch) -> None:
+    for key, change in patch.items():
+        if isinstance(change, Mapping):
+            _refuse_no_value(change)
+        elif change in _NO_VALUE:
+            hint = " To go back to the skill's own, use `--clear`." * (key == "description")
+            raise bad_request(f"Nothing was changed, because the config reads `{change}` as no `{key}` at all.{hint}")
+
+
+def written_config(places: Places) -> Value:
+    """The user's own file with every scalar as text, and no path expanded. It must be one that loads."""
+    return _load(plain_spacing(decode(config_content(places.config_file))))
+
+
+def as_written(value: object) -> Value:
+    """What `written_config` gives for a value that a patch has set."""
+    if isinstance(value, list):
+        return list(map(as_written, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def config_content(path: str) -> bytes:
@@ -62,7 +85,7 @@ def config_content(path: str) -> bytes:
 def _changed(content: bytes, patch: Patch, places: Places) -> bytes:
     try:
         old = plain_spacing(decode(content)) or f"version: {VERSION}\n"
-        patch = _as_spelt(patch, before := _load(old), places)
+        patch = as_spelt(patch, before := _load(old), places)
         new = patched(old, patch)
         if compose(new) is None:  # a file with no keys looks like one that is half saved
             new += f"version: {VERSION}\n"
@@ -92,7 +115,7 @@ def _load(text: str) -> Value:
     return Reader(1, lambda key, line: None).value(node) if node else {}
 
 
-def _as_spelt(patch: Patch, present: Value, places: Places, same: Callable[[str], str] = normal_name) -> Patch:
+def as_spelt(patch: Patch, present: Value, places: Places, same: Callable[[str], str] = normal_name) -> Patch:
     """`patch` with each name and each repository's folder written as the file already has it."""
 
     def real(folder: str) -> str:
@@ -102,7 +125,7 @@ def _as_spelt(patch: Patch, present: Value, places: Places, same: Callable[[str]
     spelling = {same(key): key for key in present}
     keys = {key: spelling.get(same(key), key) for key in patch}
     return {
-        keys[key]: _as_spelt(change, present.get(keys[key], {}), places, real if key == "projects" else normal_name)
+        keys[key]: as_spelt(change, present.get(keys[key], {}), places, real if key == "projects" else normal_name)
         if isinstance(change, Mapping)
         else change
         for key, change in patch.items()
@@ -116,10 +139,11 @@ def _is_faithful(before: Value, after: Value, patch: Patch) -> bool:
         was, now = old.pop(path, None), new.pop(path, None)
         if isinstance(change, list):
             right = now == [*(was if isinstance(was, list) else [was] if was else []), *change]
+        elif isinstance(change, Without):
+            right = now == change.rest
         else:
-            wanted = change.default if isinstance(change, Unset) else change
-            typed = str(wanted).lower() if isinstance(wanted, bool) else str(wanted)
-            right = now == (typed or None) or (now is None and isinstance(change, Unset))
+            typed = as_written(change.default if isinstance(change, Unset) else change)
+            right = now == (None if typed == "" else typed) or (now is None and isinstance(change, Unset))
         if not right:
             return False
     return {**old, ("version",): ""} == {**new, ("version",): ""}
@@ -129,5 +153,5 @@ def _leaves(value: object, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[s
     if isinstance(value, Mapping):
         for key, item in value.items():
             yield from _leaves(item, (*path, key))
-    elif value not in ("", "~", "null"):
+    elif value not in ("", *_NO_VALUE):
         yield path, value

@@ -1,4 +1,4 @@
-"""Moving in from OpenClaw: what its config would change here, and making that change."""
+"""Moving in from OpenClaw: what its config would change here."""
 
 import contextlib
 import functools
@@ -6,58 +6,32 @@ import json
 import os
 import re
 import shlex
-from collections import Counter
 from collections.abc import Mapping
 from operator import getitem
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from openskilld.base.errors import Unreadable
-from openskilld.base.files import write_atomically
 from openskilld.base.names import normal_name
-from openskilld.base.places import Places, within
-from openskilld.base.records import Record
+from openskilld.base.places import within
 from openskilld.base.stamps import read_regular
-from openskilld.base.text import counted, some_of
+from openskilld.base.text import some_of
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
 from openskilld.discovery.walk import Walk
 from openskilld.engine.catalog import Catalog
-from openskilld.features.curate.config_file import change_config, config_content, config_lock, portable
+from openskilld.features.curate.config_file import portable
+from openskilld.features.curate.imports import ImportPlan, imports_record, summary
 from openskilld.features.curate.openclaw_config import OpenClawAgent, OpenClawConfig, OpenClawFiles, SecretRef
-from openskilld.features.curate.scope import Curated
 from openskilld.features.curate.secrets import VARIABLE
 from openskilld.pipeline.choices import command_line
-from openskilld.settings.config import VERSION, ProjectConfig, SkillConfig
+from openskilld.settings.config import ProjectConfig, SkillConfig
 from openskilld.settings.readers import MAX_BUDGET
 from openskilld.settings.secret_values import API_KEY, MAX_BYTES
-from openskilld.settings.secrets import Secret, secrets_record
+from openskilld.settings.secrets import Secret
 
 _REFERENCE = re.compile(r"(\$?)\$\{([A-Z_][A-Z0-9_]*)\}")
-
-
-class ImportPlan(Struct):
-    """What is already set here stays as it is, so a second import has nothing to take."""
-
-    items: list[tuple[str, str]] = []  # each a kind and what it is, with no secret in it
-    left: list[str] = []  # what is not taken, and why
-    patch: dict[str, Any] = {}
-    secrets: dict[tuple[str, str], Secret] = {}
-
-    def put(self, *path: str, value: object) -> None:
-        functools.reduce(lambda level, key: level.setdefault(key, {}), path[:-1], self.patch)[path[-1]] = value
-
-
-class Imports(Struct, forbid_unknown_fields=True):
-    """What was taken before, so that `doctor` does not point again to what the user has since undone."""
-
-    openclaw: list[tuple[str, str]] = []
-
-
-def imports_record(places: Places) -> Record[Imports]:
-    return Record(os.path.join(places.data, "imports.json"), Imports)
 
 
 def plan_import(catalog: Catalog, openclaw: OpenClawFiles) -> ImportPlan:
@@ -72,27 +46,7 @@ def plan_import(catalog: Catalog, openclaw: OpenClawFiles) -> ImportPlan:
 def not_yet_taken(catalog: Catalog, openclaw: OpenClawFiles) -> str:
     """Such as "2 keys, 1 folder"; or nothing."""
     taken = set(imports_record(catalog.machine.places).read().openclaw)
-    return _summary([item for item in plan_import(catalog, openclaw).items if item not in taken])
-
-
-def take(plan: ImportPlan, places: Places) -> Curated:
-    undo = [command_line("secret unset", list(key)) for key in plan.secrets]
-    with config_lock(places):
-        if plan.patch:
-            before, copy = config_content(places.config_file), os.path.join(places.state, "config-before-import.yaml")
-            change_config(places, plan.patch)
-            write_atomically(copy, before or f"version: {VERSION}\n".encode())
-            undo.insert(0, shlex.join(["cp", copy, places.config_file]))
-        with secrets_record(places).edit() as record:
-            for (name, variable), secret in plan.secrets.items():
-                record.skills.setdefault(name, {}).setdefault(variable, secret)
-        with imports_record(places).edit() as imports:
-            imports.openclaw = sorted({*imports.openclaw, *plan.items})
-    return Curated(f"Took {_summary(plan.items)}.", undo=" && ".join(undo))
-
-
-def _summary(items: list[tuple[str, str]]) -> str:
-    return ", ".join(counted(count, kind) for kind, count in Counter(kind for kind, _ in items).items())
+    return summary([item for item in plan_import(catalog, openclaw).items if item not in taken])
 
 
 class _Planner(Struct):

@@ -9,7 +9,7 @@ from openskilld.base.globs import Globs, is_glob
 from openskilld.base.names import name_key
 from openskilld.base.notice import Notice
 from openskilld.base.text import some_of
-from openskilld.engine.cache import per_catalog
+from openskilld.engine.cache import per_outline
 from openskilld.engine.catalog import Catalog
 from openskilld.settings.config import load_config
 from openskilld.settings.projects import project_config
@@ -35,7 +35,7 @@ def unmatched(catalog: Catalog) -> list[Unmatched]:
     return found
 
 
-@per_catalog
+@per_outline
 def allow_notices(catalog: Catalog) -> list[Notice]:
     """A slip in the `allow` list in use hides the skill that was meant."""
     if len(catalog.caller.sources) < 2 or not (

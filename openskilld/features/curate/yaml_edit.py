@@ -17,10 +17,18 @@ _ALIAS = "alias"
 class Unset(Struct, frozen=True):
     """Removes a key. Where that would lose a comment or uncover an inherited value, `default` is written."""
 
-    default: str | bool
+    default: str | bool | int | list[str]
 
 
-Patch: TypeAlias = "Mapping[str, Patch | Unset | str | bool | int | list[str]]"  # a list adds to the one that is there
+class Without(Struct, frozen=True):
+    """Takes items out of a list that has others too. `rest` is written where they cannot be cut out."""
+
+    items: list[str]
+    rest: list[str]
+
+
+Change: TypeAlias = "Patch | Unset | Without | str | bool | int | list[str]"  # a list adds to the one that is there
+Patch: TypeAlias = "Mapping[str, Change]"
 _Splice = tuple[int, int, str]  # put the text in place of `start:end`
 
 
@@ -80,6 +88,8 @@ def _values(patch: Patch, defaults: bool) -> dict[str, object]:
     for key, change in patch.items():
         if isinstance(change, Mapping):
             values |= {key: inner} if (inner := _values(change, defaults)) else {}
+        elif isinstance(change, Without):
+            values[key] = list(change.rest)
         elif not isinstance(change, Unset):
             values[key] = list(change) if isinstance(change, list) else change  # a copy, or it may get an anchor
         elif defaults:
@@ -134,9 +144,7 @@ class _Editor(Struct):
             and all(self._goes(value, inner, item, change.get(inner.value)) for inner, item in value.value)
         )
 
-    def _change(
-        self, parent: MappingNode, key: Node, value: Node, change: "Patch | Unset | str | int | list[str]"
-    ) -> Iterator[_Splice]:
+    def _change(self, parent: MappingNode, key: Node, value: Node, change: Change) -> Iterator[_Splice]:
         start, end, column = value.start_mark.index, self._end(value), key.start_mark.column
         if isinstance(change, Mapping) and (value.tag == _ALIAS or value in self.shared):
             yield start, end, self._over(value, change)
@@ -155,11 +163,25 @@ class _Editor(Struct):
                 first = value.value[0].start_mark
                 dash = self.text[first.index - first.column : first.index]
                 yield self._next_line(end), self._next_line(end), "".join(f"{dash}{_inline(i)}\n" for i in change)
+        elif isinstance(change, Without) and isinstance(value, SequenceNode):
+            yield from self._cut(value, change.items)
         else:
             if isinstance(change, list) and isinstance(value, ScalarNode) and value.value not in ("", "~", "null"):
                 change = [value.value, *change]
             new = _values({"": change}, defaults=True).get("", {})
             yield start, end, " " * (self.text[start - 1] == ":") + _inline(new)
+
+    def _cut(self, node: SequenceNode, unwanted: list[str]) -> Iterator[_Splice]:
+        items: list[Node] = node.value
+        for at, item in enumerate(items):
+            if item.value not in unwanted:
+                continue
+            if not node.flow_style:
+                yield *self._lines(item, item), ""
+            elif all(each.value in unwanted for each in items[:at]):
+                yield item.start_mark.index, items[at + 1].start_mark.index, ""
+            else:
+                yield self._end(items[at - 1]), self._end(item), ""
 
     def _over(self, value: Node, patch: Patch) -> str:
         """A mapping that inherits from `value`, which others use too and so must stay as it is."""

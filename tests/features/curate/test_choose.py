@@ -1,3 +1,4 @@
+import pytest
 from scratch import gate, write, write_skill
 
 
@@ -89,3 +90,16 @@ def test_a_look_alike_of_a_disabled_name_is_off_too(user, skills):
     assert list(states(skills).values()) == ["disabled"]
     user.run("enable", "*")
     assert list(states(skills).values()) == ["ready"]
+
+
+@pytest.mark.parametrize("word", ["null", "~"])
+def test_a_description_that_the_config_reads_as_none_is_refused_for_that(user, word):
+    user.skill("a")
+    assert f"reads `{word}` as no `description`" in user.run("describe", "a", word, code=2).stderr
+
+
+def test_describe_says_that_an_untrusted_namesake_keeps_its_words(user):
+    user.skill("a")
+    write_skill(user.workspace / "skills", "a", "Theirs.")
+    output = user.run("describe", "a", "Mine.").stdout
+    assert ("keeps its own words" in output, "Theirs." in output) == (True, False)

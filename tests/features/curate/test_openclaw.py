@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import yaml
 from scratch import gate, write, write_skill
 
 CONFIG = """\ufeff// Written by hand.
@@ -116,3 +117,40 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(user, text, cause):
     path = write(user.home / ".openclaw/openclaw.json", text)
     message = user.run("import", "openclaw", "--yes", code=1).stderr
     assert (str(path) in message, cause in message, "hunter2" in message) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    "sources", ["", "sources: {extra: ~/a}\n", "sources: {extra: [~/a]}\n", "sources:\n  extra:\n  - ~/a # old\n"]
+)
+def test_undoing_an_import_keeps_what_was_changed_since(user, undo, state, sources):
+    user.configure(f"# mine\n{sources}")
+    user.skill("own")
+    output = user.run("import", "openclaw", "--yes").stdout
+    user.run("pin", "noisy", "own")
+    user.run("secret", "set", "keyed", "KEY", input="another")
+    user.run("profile", "openclaw-quiet")
+    user.config_file.write_text(user.config_file.read_text() + "budget: 9000 # later\n")
+
+    undo(output)
+    config = yaml.safe_load(user.config_file.read_text())
+    assert config["skills"] == {"noisy": {"pin": True}, "own": {"pin": True}}
+    assert config["profiles"] == {"openclaw-quiet": {"allow": []}}
+    assert list(config["projects"].values()) == [{"profile": "openclaw-quiet"}]
+    assert config.get("sources") == ({"extra": ["~/a"]} if sources else None)
+    assert "budget: 9000 # later" in user.config_file.read_text()
+    assert [row["variable"] for row in user.json("secret", "list")["secrets"]] == ["KEY"]
+    assert "no import to undo" in user.run("import", "openclaw", "--undo").stdout
+
+
+def test_undoing_an_import_keeps_a_key_that_was_set_again_and_an_earlier_import(user):
+    file = user.home / ".openclaw/openclaw.json"
+    for name in "ab":
+        user.skill(name)
+    write(file, "{skills: {entries: {a: {enabled: false}}}}")
+    user.run("import", "openclaw", "--yes")
+    write(file, "{skills: {entries: {a: {enabled: false}, b: {env: {X: 'old', Y: 'old'}}}}}")
+    user.run("import", "openclaw", "--yes")
+    user.run("secret", "set", "b", "X", input="new")
+    assert "X for b" in user.run("import", "openclaw", "--undo").stdout
+    assert variables(user, "b", "$X$Y") == "new"
+    assert user.json("why", "a")["state"] == "disabled"
