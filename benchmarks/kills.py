@@ -183,6 +183,9 @@ class Trials:
         assert ask(self.stage, "/v1/search", query=f"mark{number}x")["results"][0]["name"] == "newest"
         for file in (self.stage.home / ".local").glob("*/openskilld/*.json"):
             assert json.loads(file.read_text())["version"], file
+        if (installs := self.stage.home / ".local/share/openskilld/installs.json").exists():
+            errors = [entry["error"] for entry in json.loads(installs.read_text())["installs"].values()]
+            assert not any(errors), f"a kill made an install fail: {set(errors)}"
         notices = ask(self.stage, "/v1/skills")["notices"]
         assert not [notice for notice in notices if "annot" in notice or "last good" in notice], notices
         if cut_short:

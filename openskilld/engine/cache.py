@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 MAX_BYTES = 24 * 2**20
 BYTES_A_SKILL = 3000  # on top of that, so that a large library's own values fit
-_MOST_KEPT = 16  # values of one function for one catalog
+_MOST_KEPT = 256  # values of one function in one memo, which may serve that many workspaces
 _SAMPLE = 12  # items that stand for a large collection
 _RECENT = 32  # the values that the requests under way are made of
 

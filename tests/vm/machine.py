@@ -55,9 +55,9 @@ class Machine:
         """In a real login session, which lasts until the machine stops."""
         return self.run(shlex.join(["ssh", f"{user}@localhost", shlex.join(["bash", "-lec", script])]), code)
 
-    def wait_for(self, condition, seconds=300):
+    def wait_for(self, condition, seconds=180):
         deadline = time.monotonic() + seconds
         while not (value := condition()):
             assert time.monotonic() < deadline, self.run("journalctl --no-pager -n 40 -t openskilld -t systemd")
-            time.sleep(2)
+            time.sleep(4)
         return value

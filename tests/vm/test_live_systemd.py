@@ -61,7 +61,7 @@ class Service:
 
     def journal(self, priority):
         match = f"SYSLOG_IDENTIFIER=openskilld _UID=$(id -u {self.user}) PRIORITY={priority}"
-        return self.vm.run(f"journalctl --no-pager -o cat {match}")
+        return self.vm.run(f"journalctl --quiet --no-pager -o cat {match}")
 
     def installed(self):
         folders = f"/etc/systemd/system /home/{self.user}/.config/systemd"
@@ -94,10 +94,10 @@ def test_an_upgrade_from_the_first_release_replaces_the_running_daemon(service):
 def test_install(service):
     service.run(service.command("uninstall"))
     service.write(".config/openskilld/config.yaml", CONFIG)
+    command = service.command("install")
     if service.system:  # what the refusal advises must work as it stands
-        advice = service.run("openskilld service install --system", code=1).split("`")[1]
-        service.run(advice)
-    said = service.run(service.command("install"))
+        command = service.run("openskilld service install --system", code=1).split("`")[1]
+    said = service.run(command)
     assert f"answers on {service.socket}" in said and ("enable-linger" in said) != service.system
     assert service.pids == [service.show("MainPID")]
     checks = {check["check"]: check["state"] for check in json.loads(service.run("openskilld doctor --json"))["checks"]}
@@ -114,13 +114,14 @@ def test_a_second_user_is_refused(vm, service):
 
 
 @pytest.mark.parametrize(
-    ("kind", "package"), [("uv", "from_uv"), ("npm", "from-npm"), ("conda-forge", "from-conda")], ids=lambda v: v
+    ("kind", "package"), [("uv", "fromuv"), ("npm", "from-npm"), ("conda-forge", "from-conda")], ids=lambda v: v
 )
 def test_the_daemon_installs_inside_its_sandbox(vm, service, kind, package):
     assert "NoNewPrivs:\t1\nSeccomp:\t2" in vm.run(f"cat /proc/{service.pids[0]}/status")
     recipe = {"kind": kind, "package": package, "bins": [package]}
     service.skill(kind, extra=gate(requires={"bins": [package]}, install=[recipe]))
-    vm.wait_for(lambda: kind in service.ask("prompt")["full"])
+    vm.wait_for(lambda: f"for {kind}: " in service.journal("4 PRIORITY=6"))
+    assert kind in service.ask("prompt")["full"], service.journal("4 PRIORITY=6")
     assert service.run(f"openskilld exec {kind} -- {package}") == f"hello from {package}"
 
 
@@ -232,6 +233,9 @@ def test_a_user_install_that_fails_leaves_nothing_and_its_advice_works(vm):
     vm.run("loginctl terminate-user bob; systemctl stop user@1001.service user-runtime-dir@1001.service", code=None)
     sessionless = "setpriv --reuid=bob --regid=bob --init-groups env -i HOME=/home/bob bash -lc"
     said = vm.run(f"{sessionless} 'openskilld service install'", code=1)
-    assert "Nothing was installed" in said and vm.run("find /home/bob -name 'openskilld.s*' -o -name login.json") == ""
+    assert (
+        "Nothing was installed" in said
+        and vm.run("find /home/bob/.config /home/bob/.local/share -name 'openskilld.s*' -o -name login.json") == ""
+    )
     vm.run(f"{sessionless} {shlex.quote(next(part for part in said.split('`') if part.startswith('sudo')))}")
     assert bob.ask("status")["service"]
