@@ -137,7 +137,7 @@ def report_small(library, cases, everyday, size):
         catalog, outside = library.among(drawn), [query for query, gold in cases if not gold & drawn]
         held += [bool(gold.intersection(library.suggest(query, catalog))) for query, gold in inside]
         unfit += [not library.suggest(query, catalog) for query in chance.sample(outside, min(20, len(outside)))]
-        quiet += [not library.suggest(message, catalog) for message in everyday]
+        quiet += [not library.suggest(message, catalog) for message in chance.sample(everyday, 50)]
     print(
         f"  among {size} skills: suggested {percent(held)}, silent without the skill {percent(unfit or [1])}, "
         f"silent on everyday messages {percent(quiet)}"

@@ -39,7 +39,7 @@ def run(args: argparse.Namespace) -> int:
             status = index_everything(app.search, catalog, report)
     finally:
         app.search.stop()
-    how = status["reason"] or f"words and by meaning ({status['model']})"
+    how = status["reason"] or f"words and meaning ({status['model']})"
     print(json.dumps(status) if args.json else f"{counted(status['skills'], 'skill')} indexed, by {how}.")
     return 0
 

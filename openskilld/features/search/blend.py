@@ -24,6 +24,7 @@ _CODE_WEIGHT, _MOST_CODE, _SMALL_EDIT = 0.13, 2, 10
 _BAR, _LOWEST_BAR = 0.34, 0.32
 _USUAL_COMMONPLACE, _USUAL_WORDS, _LENGTH_WEIGHT = 0.25, 6, 0.2
 _USUAL_LIBRARY, _LIBRARY_WEIGHT = 2400, 0.015
+_SMALL_LIBRARY, _SMALL_LIBRARY_WEIGHT = 100, 0.03
 _NEAR_BEST, _LEAST_FIT = 0.2, 0.25  # for a second or third suggestion
 
 
@@ -64,6 +65,7 @@ def suggest(wording: Wording, near: Nearness, names: Container[str]) -> Ranked:
     bar = _BAR + near.commonplace - _USUAL_COMMONPLACE
     bar -= _LENGTH_WEIGHT * math.log((1 + wording.length) / _USUAL_WORDS)
     bar += _LIBRARY_WEIGHT * math.log(wording.skills / _USUAL_LIBRARY)
+    bar += _SMALL_LIBRARY_WEIGHT * min(0, math.log(wording.skills / _SMALL_LIBRARY))
     bar += _CODE_WEIGHT * min(_MOST_CODE, wording.count(_CODE)) if wording.length <= _SMALL_EDIT else 0
     bar, best = max(bar, _LOWEST_BAR), max(fits.values(), default=0)
     least = max(min(best - _NEAR_BEST, bar + _NEAR_BEST), _LEAST_FIT) if best >= bar else math.inf

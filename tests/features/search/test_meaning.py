@@ -97,7 +97,7 @@ def stored(cache):
 
 def test_everyday_words_find_the_skill_and_small_talk_finds_none(user, model, found):
     user.skill("crypto-wallet", "Manage crypto wallets: balances, swaps and transfers of tokens.")
-    assert found(SUNNY, suggest=True) == ["weather"]
+    assert found(SUNNY, suggest=True) == found("is it going to be sunny on Sunday", suggest=True) == ["weather"]
     assert found("how do you say good evening in Italian?")[0] == "translate"
     for message in ("thanks, that worked", "add a wallet column to the users table", "rename foo to bar", "\ud800"):
         assert found(message, suggest=True) == []
