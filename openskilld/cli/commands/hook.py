@@ -20,7 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-# In seconds, on a machine that has a processor to spare.
+# In seconds. On an overloaded machine they stretch, or every answer would be lost.
 QUICK = 0.9  # for a message or a read, which the user waits for every time
 SUGGESTING = 0.8
 DAEMON = 0.5  # for the rest, which then answer by themselves
@@ -60,7 +60,7 @@ def _answer(args: argparse.Namespace, event: dict[str, Any], began: float) -> No
     roots = event.get("workspace_roots")
     cwd = event.get("cwd") or (roots[0] if isinstance(roots, list) and roots else None)
     workspace = os.path.abspath(cwd) if isinstance(cwd, str) and os.path.isdir(cwd) else os.getcwd()
-    stretch = min(max(1, os.getloadavg()[0] / (os.cpu_count() or 1)), PATIENT / QUICK)
+    stretch = min(max(1, os.getloadavg()[0] / (os.cpu_count() or 1) - 1), PATIENT / QUICK)
     is_quick = str(tool).lower() != "skill" if tool else not str(event.get("prompt", "/")).lstrip().startswith("/")
     if is_quick:
         signal.setitimer(signal.ITIMER_REAL, max(0.01, began + QUICK * stretch - time.time()))

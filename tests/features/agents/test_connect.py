@@ -63,7 +63,7 @@ def test_a_full_disk_leaves_a_hard_linked_file_as_it_was(user):
     os.link(path := write(user.home / FILES["claude"], before), user.home / "twin.json")
     result = subprocess.run(
         [COMMAND, "connect", "claude"],
-        env=user.env,
+        env=user.env | {"PYTHONDONTWRITEBYTECODE": "1"},  # the limit would cut that short too
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192)),
         capture_output=True,
         text=True,

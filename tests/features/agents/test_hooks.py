@@ -221,7 +221,7 @@ def test_a_slow_search_is_left_behind_and_its_suggestion_comes_later(user, ask, 
     user.skill("bake-bread")
     event, released = {"hook_event_name": MESSAGE, "session_id": "one", "prompt": ABOUT_TLS}, threading.Event()
     with monkeypatch.context() as patch:
-        patch.setattr(ask.app.search, "suggest", lambda *_: released.wait() and [])
+        patch.setattr(ask.app.search, "suggest", lambda *_, seconds: released.wait() and [])
         text = context(ask("/v1/hook", agent="claude", event=event, until=time.time() + 0.05)["output"])
     released.set()
     assert "Does bake-bread." in text and TLS not in text and TLS in hook("claude", MESSAGE, prompt=ABOUT_TLS)
