@@ -12,6 +12,7 @@ from openskilld.base.stamps import Disk
 from openskilld.skill.model import Value
 
 _LONGEST_SAVE = 5  # seconds
+_NOTHING = frozenset((b"---", b"...", b"null", b"none", b"~", b"[]", b"''", b'""'))  # as YAML tools write it
 _ON_PURPOSE = "If you meant that, reload or restart the daemon."
 
 
@@ -26,7 +27,8 @@ class SaveGuard:
 
     def check(self, path: str, content: bytes | None, disk: Disk) -> None:
         """Raises `OpenskilldError`. `content` is None where there is no file."""
-        length, before = len((content or b"").strip(b"\0 \t\r\n")), self._good.get(path, 0)
+        kept, before = (content or b"").removeprefix(b"\xef\xbb\xbf").strip(b"\0 \t\r\n"), self._good.get(path, 0)
+        length = 0 if _NOTHING.issuperset(kept.lower().split()) else len(kept)
         self._seen[path] = length
         if content is not None and length < max(before, 1) and _is_being_written(path, content):
             disk.distrust(path)  # closing the file changes no stamp

@@ -29,7 +29,7 @@ def state(user, ask):
     return state
 
 
-@pytest.mark.parametrize("content", [None, "", "\n", "\0" * 64])
+@pytest.mark.parametrize("content", [None, "", "\n", "\0" * 64, "\ufeff", "---\n", "null\n...\n", "[]"])
 def test_a_lost_config_stays_in_use_until_a_reload(user, ask, state, content):
     user.config_file.unlink() if content is None else user.configure(content)
     assert state()[0] == "disabled" and f"last good config is in use. {user.config_file} is" in state()[1]

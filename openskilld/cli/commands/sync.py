@@ -43,17 +43,21 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps({"sources": list(map(_row, outcomes)), "notices": notices}))
     else:
-        _print_check(outcomes) if args.check else print_restorations(outcomes, quiet=args.scheduled)
+        _print_check(outcomes, is_ours=lock.exists) if args.check else print_restorations(
+            outcomes, quiet=args.scheduled
+        )
         notify(*notices)
     return int(any(each.error or (args.check and each.differences) for each in outcomes))
 
 
-def _print_check(outcomes: list[Restoration]) -> None:
+def _print_check(outcomes: list[Restoration], *, is_ours: bool) -> None:
     for each in outcomes:
         state = f"differs: {some_of(each.differences, 50)}" if each.differences else "is as locked"
         print(safe(f"{each.source.origin} {state}"))
     if any(each.differences for each in outcomes):
-        notify("This checkout does not match its lock. Run `openskilld sync`.")
+        # That file names no commit, so fetching again cannot bring back the version that it hashed.
+        further = "" if is_ours else " If a hash still differs, lock that skill with `openskilld add URL --project`."
+        notify(f"This checkout does not match its lock. Run `openskilld sync`.{further}")
 
 
 def _row(outcome: Restoration) -> dict[str, object]:
