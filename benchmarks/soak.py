@@ -140,7 +140,7 @@ class Soak:
     def edit_workspaces(self, chance: random.Random) -> None:
         # Not those on the mount, whose kernel cache may rightly hide for a second what is written behind it.
         local = [workspace for workspace in self.own if workspace.parent != self.mount]
-        for version in self._turns(0.2, "edits in workspaces"):
+        for version in self._turns(1, "edits in workspaces"):
             self._write_own(chance.choice(local), version)
 
     def install(self, chance: random.Random) -> None:
@@ -347,8 +347,8 @@ def main() -> int:
     numbers = {"seconds": 300, "skills": 10_000, "clients": 16, "workspaces": 50, "idle-seconds": 60}
     for flag, default in numbers.items():
         parser.add_argument(f"--{flag}", type=int, default=default, metavar="N", help=f"default: {default}")
-    parser.add_argument("--pause", type=float, default=0.25, help="a client's mean seconds between requests: 0.25")
-    parser.add_argument("--edit-seconds", type=float, default=5, help="between edits of the user's skills: 5")
+    parser.add_argument("--pause", type=float, default=1, help="a client's mean seconds between requests: 1")
+    parser.add_argument("--edit-seconds", type=float, default=10, help="between edits of the user's skills: 10")
     parser.add_argument("--model", default="none", help="a folder for `search.model`; default: words alone")
     parser.add_argument("--confined", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()

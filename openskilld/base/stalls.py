@@ -76,7 +76,7 @@ class Stalls:
             errand.look()
         return errand.task.result()
 
-    def probe(self, folders: Folders) -> None:
+    def probe(self, folders: Folders, *, below: bool) -> None:
         """Returns only if they all answer, or already have a probe waiting on them."""
         answered: set[str] = set()
         for folder in (*folders.places, *folders.roots):
@@ -86,7 +86,7 @@ class Stalls:
                 if path not in answered and not self._answers(path):
                     break
                 answered.add(path)
-        for root in answered.intersection(folders.roots):
+        for root in answered.intersection(folders.roots) if below else ():
             self._probe_below(root)
 
     def _probe_below(self, root: str) -> None:
@@ -144,7 +144,8 @@ class Errand(Generic[T]):
             self.folders, self._probe = Folders, None
             self.task = Task(self._run, self._on_done)
         elif any(folders) and (probe is None or (probe.done and time.monotonic() - probe.began > _PROBE_SECONDS)):
-            self._probe = Task(lambda: self._stalls.probe(folders))
+            # The costly look inside roots waits, or on a busy machine it would add to every request's delay.
+            self._probe = Task(lambda: self._stalls.probe(folders, below=probe is not None))
 
     def _run(self) -> T:
         _errand.set(self)

@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
-_MOST_IDLE = 8
+_MOST_IDLE = 24
 _idle: list["queue.SimpleQueue[Task[Any]]"] = []  # the inboxes of threads that wait for work
 os.register_at_fork(after_in_child=_idle.clear)
 
