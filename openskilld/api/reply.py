@@ -4,6 +4,8 @@ import hashlib
 import json
 from typing import Generic, TypedDict, TypeVar
 
+import msgspec
+
 from openskilld.base.errors import OpenskilldError
 
 T = TypeVar("T", covariant=True)
@@ -35,7 +37,13 @@ class Reply(Generic[T]):
     def encoded(self, as_json: bool = True) -> tuple[bytes, str]:
         """The body and its ETag."""
         if as_json not in self._encoded:
-            text = f"{json.dumps(self.data, ensure_ascii=False)}\n" if as_json else self.text or ""
-            body = text.encode(errors="replace")
+            body = _json(self.data) + b"\n" if as_json else (self.text or "").encode(errors="replace")
             self._encoded[as_json] = body, f'"{hashlib.sha256(body).hexdigest()[:20]}"'
         return self._encoded[as_json]
+
+
+def _json(data: object) -> bytes:
+    try:
+        return msgspec.json.format(msgspec.json.encode(data), indent=0)
+    except UnicodeEncodeError:  # a file name outside UTF-8
+        return json.dumps(data, ensure_ascii=False).encode(errors="replace")
