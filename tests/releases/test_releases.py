@@ -21,13 +21,43 @@ def blocks(page, language):
 
 @pytest.fixture
 def upgraded(user):
-    stored = yaml.safe_load((RELEASE / "home.yaml").read_text())
+    return restore(user, "0.1.0")
+
+
+def restore(user, release):
+    stored = yaml.safe_load((RELEASE.with_name(release) / "home.yaml").read_text())
+    for path in stored.get("folders", ()):
+        (user.home / path).mkdir(parents=True, exist_ok=True)
     for path, content in stored["files"].items():
-        write(user.home / path, content.replace("@HOME@", str(user.home)), int(stored["modes"].get(path, "644"), 8))
+        content = content.replace("@HOME@", str(user.home)) if isinstance(content, str) else content
+        write(user.home / path, content, int(stored["modes"].get(path, "644"), 8))
     for path, target in stored["links"].items():
         (user.home / path).parent.mkdir(parents=True, exist_ok=True)
         (user.home / path).symlink_to(target.replace("@HOME@", str(user.home)))
     return user
+
+
+def test_what_the_second_release_stored_holds(user):
+    restore(user, "0.2.0")
+    reply = user.json("list")
+    rows = {row["name"]: row for row in reply["skills"]}
+    states = {name: row["state"] for name, row in rows.items()}
+    assert states == dict.fromkeys(("decoder", "deploy", "greeter", "weather"), "ready") | dict.fromkeys(
+        ("idle", "noisy"), "disabled"
+    )
+    assert (rows["weather"]["pinned"], rows["weather"]["uses"]) == (True, 1)
+    assert [notice for notice in reply["notices"] if "review" in notice and "openskilld sync" in notice]
+    assert user.run("exec", "weather", "--", "printenv", "WEATHER_KEY").stdout == "sunny\n"
+    assert user.run("exec", "greeter", "--", "greet").stdout == "hello from greet\n"
+    user.run("rollback", "skills")
+    assert (rows["deploy"]["description"], user.json("why", "deploy")["description"]) == (
+        "Deploy the site.",
+        "Does deploy.",
+    )
+    user.run("import", "openclaw", "--undo", "--yes")
+    assert user.json("why", "idle")["state"] == "ready"
+    user.run("disconnect", "claude")
+    assert json.loads((user.home / ".claude/settings.json").read_text()) == {"theme": "dark"}
 
 
 def test_the_config_trust_and_git_source_hold(upgraded):
