@@ -26,7 +26,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 MAX_BYTES = 24 * 2**20
-BYTES_A_SKILL = 3000  # on top of that, so that a large library's own values fit
+BYTES_A_SKILL = 8000  # on top of that: enough for fifty workspaces that each have a block and a hook of their own
 _MOST_KEPT = 256  # values of one function in one memo, which may serve that many workspaces
 _SAMPLE = 12  # items that stand for a large collection
 _RECENT = 32  # the values that the requests under way are made of
