@@ -39,6 +39,15 @@ def stamp_at(path: str) -> int:
         return error.errno or UNSETTLED
 
 
+def identity(path: str) -> tuple[int, int] | None:
+    """Tells what is at `path` from a later thing there. An inode is not reused while it is open or watched."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino
+
+
 def current_stamps(paths: Iterable[str | bytes]) -> list[int]:
     """This is most of a request's cost, so the loop runs in C and comes back only for a path that fails."""
     stamps: list[int] = []

@@ -81,6 +81,6 @@ def _fields(kind: type[Struct], given: dict[str, object], key: str, absent: tupl
 
 
 @cache
-def _shape(kind: type[Struct]) -> tuple[dict[str, Any], list[str]]:
+def _shape(kind: type[Struct]) -> tuple[dict[str, object], list[str]]:
     fields = msgspec.structs.fields(kind)
     return {each.name: each.type for each in fields}, [each.name for each in fields if each.required]

@@ -22,6 +22,7 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from openskilld.api.app import App
 from openskilld.api.routes.status import DaemonStatus
 from openskilld.base.errors import OpenskilldError
+from openskilld.base.stamps import identity
 from openskilld.daemon.changes import PluginChanges
 from openskilld.daemon.connections import MAX_CONNECTIONS, Connections
 from openskilld.daemon.jobs import upgrade
@@ -30,7 +31,7 @@ from openskilld.daemon.jobs.install import Installs
 from openskilld.daemon.jobs.on_demand import LOOK_SECONDS, Stay
 from openskilld.daemon.jobs.search import Indexer
 from openskilld.daemon.journal import log_failure, start_logging
-from openskilld.daemon.listener import BACKLOG, identity, listening
+from openskilld.daemon.listener import BACKLOG, listening
 from openskilld.daemon.reloader import Reloader
 from openskilld.daemon.server import Handler
 from openskilld.daemon.streams import Streams

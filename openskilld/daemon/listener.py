@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 
 from openskilld.base.errors import OpenskilldError
+from openskilld.base.stamps import identity
 from openskilld.client.address import chosen_socket, default_socket, signpost
 
 BACKLOG = 1024
@@ -21,15 +22,6 @@ def listening(inherited: socket.socket | None) -> Iterator[socket.socket]:
         if not chosen_socket():
             _leave_signpost(os.fsdecode(listener.getsockname()))
         yield listener
-
-
-def identity(path: str) -> tuple[int, int] | None:
-    """Tells our socket from a later one at the same path. An inode is not reused while we listen on it."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
 
 
 @contextlib.contextmanager

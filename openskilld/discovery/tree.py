@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from openskilld.base.stamps import UNSETTLED, Checked, current_stamps
+from openskilld.base.stamps import UNSETTLED, Checked, current_stamps, identity
 from openskilld.discovery.file import SkillFile, read_skill_file
 from openskilld.discovery.root import Root
 from openskilld.discovery.walk import Found, Walk
@@ -145,13 +145,13 @@ class Tree(Checked[Scan]):
             self._on_change()  # so that it is watched anew
 
     def _walk(self, real_path: str, changed: list[str]) -> tuple[str, ...]:
-        if self._watches and _inode(self.root.path) != self._inode:
+        if self._watches and identity(self.root.path) != self._inode:
             self._stop_watching()  # another folder has taken the root's place, by a change above it
             changed = list(self._stamps)
         unchanged = self._stamps.copy()
         for path in changed:
             del unchanged[path]
-        self._inode = _inode(real_path)
+        self._inode = identity(real_path)
         walk = Walk(self.root, real_path, self._found, unchanged).run()
         earlier, self._real_path = self._stamps, real_path
         self._found, self._stamps, self._folders = walk.found, walk.stamps, walk.folders
@@ -177,11 +177,3 @@ class Tree(Checked[Scan]):
             if self._watches:
                 self._watches.drop([path])  # it may be another inode by now
         return read is not None
-
-
-def _inode(path: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino

@@ -38,7 +38,7 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     began = time.time()
-    event: dict[str, Any] = {}
+    event: dict[str, object] = {}
     signal.signal(signal.SIGALRM, lambda *_: _finish(_failure(event, "The hook gave up waiting.")))
     signal.alarm(PATIENT)
     try:
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     _finish({})
 
 
-def _answer(args: argparse.Namespace, event: dict[str, Any], began: float) -> None:
+def _answer(args: argparse.Namespace, event: dict[str, object], began: float) -> None:
     tool, given = event.get("tool_name"), event.get("tool_input")
     if isinstance(given, dict) and "command" in given and "SKILL.md" not in str(given["command"]):
         return
@@ -92,7 +92,7 @@ def _wait_for_turn(session: str) -> None:
         pass  # at worst, the model is told twice
 
 
-def _failure(event: dict[str, Any], cause: str, is_ours: bool = True) -> dict[str, object]:
+def _failure(event: dict[str, object], cause: str, is_ours: bool = True) -> dict[str, object]:
     notify(cause)
     if str(event.get("tool_name")).lower() == "skill":  # it may be one that is disabled
         ruling = {"permissionDecision": "ask", "permissionDecisionReason": f"openskilld cannot check it. {cause}"}

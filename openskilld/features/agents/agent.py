@@ -115,11 +115,11 @@ class Agent:
         compacted, only_command = given.get("source") == "compact", given.get("only_command") is True
         return replace(event, kind=kind, text=text, compacted=compacted, only_command=only_command)
 
-    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, Any]:
+    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, object]:
         """What the hook prints to give the model `text`."""
         return {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": text}} if text else {}
 
-    def decision(self, event: Event, ruling: Ruling) -> dict[str, Any]:
+    def decision(self, event: Event, ruling: Ruling) -> dict[str, object]:
         """What the hook prints before a tool call, or to stop what the user typed."""
         if event.kind in ("message", "command"):
             return {"decision": "block", "reason": ruling.reason}
@@ -127,7 +127,7 @@ class Agent:
         said = {key: value for key, value in (keys | {"additionalContext": ruling.context}).items() if value}
         return {"hookSpecificOutput": {"hookEventName": event.name, **said}} if said else {}
 
-    def notice(self, lines: Sequence[str]) -> dict[str, Any]:
+    def notice(self, lines: Sequence[str]) -> dict[str, object]:
         """What the hook prints for the user alone."""
         return {"systemMessage": "\n".join(f"openskilld: {line}" for line in lines)}
 

@@ -1,7 +1,6 @@
 """Answers one event of an agent's hook, and says what to record if that answer is delivered."""
 
 from collections.abc import Callable
-from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,7 +18,7 @@ from openskilld.pipeline.verdict import Verdict
 
 
 class Answer(Struct, frozen=True):
-    output: dict[str, Any]  # in the agent's own shape
+    output: dict[str, object]  # in the agent's own shape
     delivery: Delivery | None = None
 
 

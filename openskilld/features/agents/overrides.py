@@ -60,7 +60,7 @@ def off_everywhere(catalog: Catalog) -> list[str]:
     return [name for name in off if name not in catalog.winners and not glob.has_magic(name)]
 
 
-def overrides_in(settings: Mapping[str, Any], key: str = OBJECT_KEY) -> dict[str, Any]:
+def overrides_in(settings: Mapping[str, Any], key: str = OBJECT_KEY) -> dict[str, object]:
     found = settings.get(key)
     return (
         dict.fromkeys(map(str, found), UNLISTED)

@@ -3,7 +3,6 @@
 import json
 import os
 from importlib.resources import files
-from typing import Any
 
 from openskilld.base.executable import own_command
 from openskilld.engine.catalog import Catalog
@@ -29,7 +28,7 @@ class ScriptedAgent(Agent):
         )
         return OwnFile(path, f"{head}{shared}\n{scripts.joinpath(f'{name}.js').read_text('utf-8')}")
 
-    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, Any]:
+    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, object]:
         """`roots` tells the script which of the host's entries we answer for. It leaves any others listed."""
         if event.kind != "start":
             return super().output(event, text, catalog)

@@ -4,7 +4,6 @@ import os
 import re
 import tomllib
 from collections.abc import Iterable
-from typing import Any
 
 from msgspec import Struct
 from packaging.requirements import InvalidRequirement, Requirement
@@ -85,7 +84,7 @@ class Manifests(Struct):
         library = Library(requirement.name, str(requirement), file, line, declared=declared, listed=True)
         (self.doubtful if elsewhere and library.name not in PYTHON_PACKAGES else self.declared).append(library)
 
-    def _project(self, project: dict[str, Any], whole: dict[str, Any], file: str, line: int) -> None:
+    def _project(self, project: dict[str, object], whole: dict[str, object], file: str, line: int) -> None:
         uv = _table(_table(whole, "tool"), "uv")
         elsewhere = not uv.keys().isdisjoint(("index", "index-url", "extra-index-url", "find-links"))
         sourced = set(map(canonicalize_name, _table(uv, "sources")))
@@ -100,7 +99,7 @@ class Manifests(Struct):
             except InvalidSpecifier:
                 self.remarks.append(Remark(file, line, "`requires-python` cannot be read; write it as `>=3.12`"))
 
-    def _toml(self, text: str, file: str, line: int) -> dict[str, Any]:
+    def _toml(self, text: str, file: str, line: int) -> dict[str, object]:
         try:
             return tomllib.loads(text)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -108,7 +107,7 @@ class Manifests(Struct):
             return {}
 
 
-def _from_poetry(poetry: dict[str, Any]) -> dict[str, Any]:
+def _from_poetry(poetry: dict[str, object]) -> dict[str, object]:
     """Its table of dependencies as `[project]` would give it."""
     versions = {}
     for name, given in _table(poetry, "dependencies").items():
@@ -128,7 +127,7 @@ def _specifier(constraint: str) -> str:
     return f">={match[2]},=={kept}.*"
 
 
-def _table(table: dict[str, Any], key: str) -> dict[str, Any]:
+def _table(table: dict[str, object], key: str) -> dict[str, object]:
     return value if isinstance(value := table.get(key), dict) else {}
 
 

@@ -87,7 +87,7 @@ def _plugin_roots(context: SourceContext, name: str, folder: str, market: _Marke
         yield from (replace(like, path=path, commands=commands) for path in paths if within(path, folder))
 
 
-def _read(context: SourceContext, path: str) -> dict[str, Any]:
+def _read(context: SourceContext, path: str) -> dict[str, object]:
     try:
         content = json.loads(context.disk.read(path, _MAX_JSON_BYTES))
     except (FileNotFoundError, NotADirectoryError):

@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
-from typing import Any
 
 from openskilld.base.stamps import Disk
 from openskilld.engine.catalog import Catalog
@@ -53,7 +52,7 @@ def native_list(folder: str, catalog: Catalog, disk: Disk) -> NativeList:
     )
 
 
-def _denied(catalog: Catalog, levels: list[dict[str, Any]]) -> Iterator[str]:
+def _denied(catalog: Catalog, levels: list[dict[str, object]]) -> Iterator[str]:
     """`Skill(name)`, `Skill(name *)` and `Skill(name:*)` deny one skill to the model, and `Skill` all."""
     rules = [_SKILL_RULE.fullmatch(str(rule)) for level in levels for rule in lookup_list(level, "permissions", "deny")]
     patterns = {each for rule in rules if rule for each in (rule[1] or "*", (rule[1] or "*").removesuffix(":*"))}
@@ -62,7 +61,7 @@ def _denied(catalog: Catalog, levels: list[dict[str, Any]]) -> Iterator[str]:
             yield name
 
 
-def _of_other_plugins(catalog: Catalog, levels: list[dict[str, Any]]) -> Iterator[str]:
+def _of_other_plugins(catalog: Catalog, levels: list[dict[str, object]]) -> Iterator[str]:
     """The skills of plugins that are off here, although they are on for another project or settings folder."""
     for name, verdict in catalog.winners.items() if any(root.add_on for root in catalog.roots.present) else ():
         if (add_on := verdict.root.add_on).startswith("claude:"):

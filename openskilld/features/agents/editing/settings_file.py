@@ -54,7 +54,7 @@ def lookup_list(value: Any, *path: str | int) -> list[Any]:
     return found if isinstance(found := lookup(value, *path), list) else []
 
 
-def peek(path: str, disk: Disk | None = None) -> dict[str, Any]:
+def peek(path: str, disk: Disk | None = None) -> dict[str, object]:
     """A file's settings, for a reader who can do without them. A broken file is its own program's to report."""
     if disk:
         disk.watch(path)
@@ -109,7 +109,7 @@ class SettingsFile:
         self.text, self._plain = new, plain
         self.value = self._load()
 
-    def _load(self) -> dict[str, Any]:
+    def _load(self) -> dict[str, object]:
         try:
             value = self._syntax.load(self._plain)
         except ValueError as error:

@@ -120,7 +120,7 @@ def _approved_events(folder: str) -> set[str]:
     return approved
 
 
-def _disabled(config: dict[str, Any]) -> frozenset[str]:
+def _disabled(config: dict[str, object]) -> frozenset[str]:
     return frozenset(
         os.path.realpath(str(entry["path"])) if "path" in entry else str(entry.get("name"))
         for entry in lookup_list(config, "skills", "config")

@@ -81,10 +81,10 @@ class Copilot(Agent):
         # A subagent's first message begins with our own block, which would suggest its skills.
         return None if event and event.subagent and event.kind == "message" else event
 
-    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, Any]:
+    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, object]:
         return _at_both_levels(super().output(event, text, catalog))
 
-    def decision(self, event: Event, ruling: Ruling) -> dict[str, Any]:
+    def decision(self, event: Event, ruling: Ruling) -> dict[str, object]:
         return _at_both_levels(super().decision(event, ruling))
 
 
@@ -133,7 +133,7 @@ def _hooks_file(folder: str) -> str:
     return f"{folder}/hooks/openskilld.json"
 
 
-def _at_both_levels(output: dict[str, Any]) -> dict[str, Any]:
+def _at_both_levels(output: dict[str, Any]) -> dict[str, object]:
     """VS Code runs the same hooks, and documents Claude Code's shape."""
     return output | {key: each for key, each in output.get("hookSpecificOutput", {}).items() if key != "hookEventName"}
 

@@ -42,10 +42,10 @@ class Cursor(Agent):
     def event(self, given: Mapping[str, Any], variables: Collection[str]) -> Event | None:
         return super().event({"hook_event_name": "sessionStart", **given}, variables)  # its only hook
 
-    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, Any]:
+    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, object]:
         return {"additional_context": text} if text else {}
 
-    def notice(self, lines: Sequence[str]) -> dict[str, Any]:
+    def notice(self, lines: Sequence[str]) -> dict[str, object]:
         return {}  # it has no key for the user alone
 
 

@@ -87,14 +87,14 @@ class Gemini(Agent):
         shipped = tuple(root.path for root in catalog.roots.present if root.prefix == self.name)
         return NativeList(own + project + shipped, (f"{folder}/extensions",), turned_off)
 
-    def decision(self, event: Event, ruling: Ruling) -> dict[str, Any]:
+    def decision(self, event: Event, ruling: Ruling) -> dict[str, object]:
         return {"decision": "deny", "reason": ruling.reason} if ruling.decision == "deny" else {}
 
     def event(self, given: Mapping[str, Any], variables: Collection[str]) -> Event | None:
         event = super().event(given, variables)
         return event and replace(event, text=_HOOK_CONTEXT.sub("", event.text))
 
-    def _obstacle(self, folder: str, settings: dict[str, Any]) -> str:
+    def _obstacle(self, folder: str, settings: dict[str, object]) -> str:
         allowed = lookup_list(settings, "mcp", "allowed")
         stops = {
             "hooksConfig.enabled": lookup(settings, "hooksConfig", "enabled") is False,

@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterator
-from typing import Any
 
 from openskilld.discovery.root import Root
 from openskilld.discovery.roots import SourceContext
@@ -67,7 +66,7 @@ class OpenClaw(ScriptedAgent):
         ]
         return NativeList(turned_off=frozenset(turned_off))
 
-    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, Any]:
+    def output(self, event: Event, text: str, catalog: Catalog) -> dict[str, object]:
         """`keep` names the skills that lack only what OpenClaw's own config may give. Its own gates decide on those."""
         if event.kind != "start":
             return super().output(event, text, catalog)
@@ -77,7 +76,7 @@ class OpenClaw(ScriptedAgent):
         return super().output(event, text, catalog) | {"keep": sorted(paths)}
 
 
-def _allowed(config: dict[str, Any], folder: str, catalog: Catalog) -> list[list[str]]:
+def _allowed(config: dict[str, object], folder: str, catalog: Catalog) -> list[list[str]]:
     """The lists of skills of the agents that work in this workspace. An agent's own replaces the default."""
     defaults, agents = lookup(config, "agents", "defaults"), lookup(config, "agents", "entries")
 
