@@ -4,16 +4,16 @@ import math
 from dataclasses import dataclass
 from html import escape
 
-# Each job, our figure, the peer's, and how many times better ours should be.
+# Each job, our figure, the peer's, and how many times better ours should be at 1,000 and at 10,000 skills.
 JOBS = (
-    ("Whole command, daemon up", "command, daemon up", "openskills sync", 5),
-    ("Whole command, no daemon, no cache", "command, no daemon", "OpenClaw load", 3),
-    ("The same", "command, no daemon", "skills-ref to-prompt", None),
-    ("Checked warm request", "checked request", "OpenClaw refilter", 4),
-    ("Warm request with `max_age`", "request with max_age", "OpenClaw refilter", 50),
-    ("Edit to fresh block", "edit to fresh block", "OpenClaw watcher", 30),
-    ("Peak memory of the daemon, MB", "memory", "OpenClaw memory", 3),
-    ("The same, plus the first index build", "memory with the index builder", "OpenClaw memory", 3),
+    ("Whole command, daemon up", "command, daemon up", "openskills sync", "9x / 20x"),
+    ("Whole command, no daemon, no cache", "command, no daemon", "OpenClaw load", "5x"),
+    ("The same", "command, no daemon", "skills-ref to-prompt", ""),
+    ("Checked warm request", "checked request", "OpenClaw refilter", "20x / 100x"),
+    ("Warm request with `max_age`", "request with max_age", "OpenClaw refilter", "50x"),
+    ("Edit to fresh block", "edit to fresh block", "OpenClaw watcher", "150x"),
+    ("Peak memory of the daemon, MB", "memory", "OpenClaw memory", "3.3x / 5x"),
+    ("The same, plus the first index build", "memory with the index builder", "OpenClaw memory", "2.5x"),
 )
 
 
@@ -42,10 +42,7 @@ def tables(runs: list[Run]) -> str:
             f"{_number(figures[ours])} / {_number(figures[theirs])} = **{_number(figures[theirs] / figures[ours])}x**"
         )
 
-    beside = [
-        [job, peer, f"{goal}x" if goal else "", *(cell(run, ours, peer) for run in compared)]
-        for job, ours, peer, goal in JOBS
-    ]
+    beside = [[job, peer, goal, *(cell(run, ours, peer) for run in compared)] for job, ours, peer, goal in JOBS]
     work = [[tool, *(f"{run.taken_in[tool]:,}" for run in compared)] for tool in (compared or runs)[0].taken_in]
     peer_keys = {peer for _, _, peer, _ in JOBS}
     alone = [[key, *(_number(run.figures[key]) for run in runs)] for key in runs[0].figures if key not in peer_keys]
