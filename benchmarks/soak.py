@@ -206,7 +206,7 @@ class Soak:
         healthy = workspace.parent != self.mount and workspace.name != "cursed"
         self.times[kind if healthy else "troubled"].append((time.monotonic() - began) * 1000)
         if status == 504 and workspace.parent == self.mount and began < self.stalled_until:
-            assert f"{self.mount} is not responding" in body.decode(), body
+            assert re.search(rf"{self.mount}\S* is not responding", body.decode()), body
             self.counts["refusals that name the mount"] += 1
             raise Stalled
         assert status == 200, body

@@ -13,6 +13,7 @@ from openskilld.discovery.root import USER_LEVEL
 from openskilld.discovery.tree import Tree
 from openskilld.engine.caller import Caller
 from openskilld.engine.engine import Engine
+from openskilld.engine.view import View
 
 log = logging.getLogger("openskilld")
 
@@ -40,6 +41,7 @@ class Reloader(threading.Thread):
         self._sweep_at = 0.0
         self._spent = 0.0  # processor time, in this round
         self._stalled: list[str] = []
+        self._idle_outdated = False  # a sweep has found a change for a caller that is not in use
 
     def wake(self) -> None:
         self._wanted.set()
@@ -86,13 +88,15 @@ class Reloader(threading.Thread):
 
     def _glance(self) -> None:
         engine = self._engine
-        views, kept = engine.views(), {Caller(), *engine.followed}
-        active = [view for rank, view in enumerate(views) if rank < _GLANCED_VIEWS or view.caller in kept]
         engine.current_settings(time.monotonic())  # it reports its own changes
-        if any(map(engine.is_outdated, active)):
+        if any(map(engine.is_outdated, self._active())):
             engine.report_change()
         elif time.monotonic() >= self._sweep_at:
             self._sweep()
+
+    def _active(self) -> list[View]:
+        kept = {Caller(), *self._engine.followed}
+        return [view for rank, view in enumerate(self._engine.views()) if rank < _GLANCED_VIEWS or view.caller in kept]
 
     def _sweep(self) -> None:
         """The safety net for changes behind links and in unwatched roots: as often as is nearly free."""
@@ -100,6 +104,7 @@ class Reloader(threading.Thread):
         for tree in self._engine.trees():
             _count(tree, now)  # a tree reports its own changes
         if any(map(self._engine.is_outdated, self._engine.views())):
+            self._idle_outdated = True
             self._engine.report_change()
         self._sweep_at = now + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SWEEP_SHARE)
 
@@ -107,7 +112,12 @@ class Reloader(threading.Thread):
         engine, since = self._engine, time.monotonic()
         self.reloads += 1
         settings, views = engine.current_settings(since), engine.views()
-        outdated = [view.caller for view in views if view.settings is not settings or engine.is_outdated(view)]
+        looked_at, self._idle_outdated = set(views if self._idle_outdated else self._active()), False
+        outdated = [
+            view.caller
+            for view in views
+            if view.settings is not settings or (view in looked_at and engine.is_outdated(view))
+        ]
         for caller in (Caller(), *engine.followed, *outdated):
             engine.refresh(caller, since)
         trees = sorted(engine.trees(), key=lambda tree: tree.root.source not in USER_LEVEL)
