@@ -17,6 +17,7 @@ def sweep_cache(cache: str, builds: str) -> None:
     used, uv = {_release(os.path.basename(path)) for path in installed}, f"{glob.escape(cache)}/uv"
     unused = [folder for folder, release in cached_packages(cache).items() if release not in used]
     unused = [*unused, *glob.glob(f"{uv}/.tmp*")] if used else list(filter(os.path.isdir, [cache]))
+    _forget(uv, unused)
     trash = f"{cache}.deleted"
     if not unused and not os.path.exists(trash):
         return
@@ -27,6 +28,17 @@ def sweep_cache(cache: str, builds: str) -> None:
     for file in glob.glob(f"{uv}/files-*/*/*"):  # uv keeps one more link to each file, named by its content
         if os.lstat(file).st_nlink == 1:
             os.unlink(file)
+
+
+def _forget(uv: str, folders: list[str]) -> None:
+    """uv fails for good on a wheel from a local folder whose pointer outlives its files, so pointers go first."""
+    going = set(map(os.path.realpath, folders))
+    for folder, names, files in os.walk(uv):
+        names[:] = [name for name in names if folder != uv or name.startswith("wheels-")]
+        for link in filter(os.path.islink, [os.path.join(folder, name) for name in (*names, *files)]):
+            if not os.path.exists(link) or os.path.realpath(link) in going:
+                for path in (*glob.glob(f"{glob.escape(link)}.rev"), *glob.glob(f"{glob.escape(link)}.http"), link):
+                    os.unlink(path)
 
 
 def _release(dist_info: str) -> str:

@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+from registry import _wheel
 from scratch import wait_for, write
 
 from openskilld.features.install.installers import system
@@ -197,3 +198,13 @@ def test_wheels_in_a_folder_are_found(installs, user, registry):
     installs.set(PIP_NO_INDEX="1", PIP_FIND_LINKS=str(user.folder / "wheels"))
     installs.skill("tool", {"pip": "Greet>=1"})
     assert installs.run().version == "1.2.3"
+
+
+def test_a_wheel_from_a_folder_can_be_installed_again_after_its_files_were_freed(installs, user):
+    for name in ("greet", "other"):
+        write(user.folder / f"wheels/{name}-1.2.3-py3-none-any.whl", _wheel(name))
+        installs.skill(name, {"kind": "pip", "package": name, "bins": [name]}, bins=[name])
+    installs.set(PIP_NO_INDEX="1", PIP_FIND_LINKS=str(user.folder / "wheels"))
+    for command in (["install"], ["uninstall", "greet"], ["tools", "--prune"], ["install", "greet"]):
+        user.run(*command)
+    assert installs.output("greet") == "hello from greet"
