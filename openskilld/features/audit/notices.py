@@ -2,7 +2,7 @@
 
 from openskilld.base.notice import Notice
 from openskilld.base.text import counted, some_of
-from openskilld.engine.cache import per_verdicts
+from openskilld.engine.cache import per_outline, per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.features.activation.namesakes import kept_commands
 from openskilld.pipeline.holding import approve_command
@@ -12,6 +12,7 @@ from openskilld.skill.lures.lure import RULES
 _MOST_TOLD = 10
 
 
+@per_outline  # spares an edit the work; the cache below shares it between callers
 @per_verdicts
 def safety_notices(catalog: Catalog) -> list[Notice]:
     """Those with the topic `held` quote the skill, so they are for the user and never for a model."""
