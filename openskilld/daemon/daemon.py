@@ -46,7 +46,7 @@ RESCAN_SECONDS = 10 * 60
 IDLE_SECONDS = 30 * 60
 _DRAIN_SECONDS = 5
 _EXIT_SECONDS = 10
-_M_ARENA_MAX = -8
+_M_ARENA_MAX, _M_MMAP_THRESHOLD = -8, -3
 _DESCRIPTORS = MAX_CONNECTIONS + BACKLOG + 512
 
 
@@ -198,6 +198,8 @@ def _tune_process() -> None:
     # One heap, or glibc keeps freed buffers, some megabytes, for each thread that has ever searched.
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_ARENA_MAX, 1)
+        # Fixed, or one large reply raises it, and request bodies then leave holes in the heap that are never returned.
+        mallopt(_M_MMAP_THRESHOLD, 384 * 1024)
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if soft < _DESCRIPTORS:
         with contextlib.suppress(ValueError, OSError):

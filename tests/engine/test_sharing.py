@@ -2,7 +2,7 @@ import tempfile
 from pathlib import Path
 
 from hypothesis import given, settings, strategies as st
-from scratch import User, gate, write, write_skill
+from scratch import User, gate, wait_for, write, write_skill
 
 from openskilld.api.app import App
 from openskilld.base.places import Places
@@ -128,6 +128,7 @@ def test_nothing_is_shared_between_callers_who_are_shown_other_paths_or_budgets(
 
 def test_empty_workspaces_share_their_replies(user, ask):
     user.skill("deploy")
+    callers = [{"workspace": folder(user, name), "env": [name]} for name in ("one", "two")]
     for route in ("/v1/prompt", "/v1/skills", "/v1/commands"):
-        first, second = (ask(route, workspace=folder(user, name), env=[name]) for name in ("one", "two"))
-        assert first is second, route
+        # Nothing is kept while the stamps of the new files are too fresh to trust.
+        wait_for(lambda route=route: ask(route, **callers[0]) is ask(route, **callers[1]), 5, route)

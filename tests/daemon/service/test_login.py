@@ -29,6 +29,7 @@ def test_the_interactive_login_shell_is_recorded_without_secrets(user, shell):
     user.env["SHELL"] = shutil.which(shell) or pytest.skip(f"needs {shell}")
     write(user.home / PROFILES[shell][0], PROFILES[shell][1])
     (user.home / ".local/share/fish/generated_completions").mkdir(parents=True)  # or fish starts making them
+    del user.env["CONDA_CHANNEL_ALIAS"]
     user.run("doctor", "--fix", env={"ONE_OFF": "1", "PIP_INDEX_URL": "https://index.test"})
     record = json.loads(recorded(user).read_text())
     assert record["path"].split(":")[0] == f"{user.home}/tool box"
