@@ -98,6 +98,14 @@ class User:
         assert code is None or result.returncode == code, result.stderr
         return result
 
+    def follow(self, script):
+        """Runs a manual's commands in a shell, with the default settings, and stops at the first that fails."""
+        self.site_config_file.unlink()
+        (self.bin / "openskilld").symlink_to(COMMAND)
+        script = f"trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT\n{script}"
+        options = {"env": self.env, "cwd": self.workspace, "stdin": subprocess.DEVNULL, "timeout": 120}
+        return subprocess.run(["bash", "-exc", script], capture_output=True, text=True, **options)
+
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)
 

@@ -2,10 +2,9 @@
 
 import os
 import re
-import subprocess
 
 import pytest
-from scratch import COMMAND, PROJECT
+from scratch import PROJECT
 
 from openskilld.api.request import Request
 from openskilld.api.router import ROUTES
@@ -24,11 +23,7 @@ def script_of(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if script_of(page)], ids=named)
 def test_the_commands_on_a_page_run(user, page):
-    user.site_config_file.unlink()
-    (user.bin / "openskilld").symlink_to(COMMAND)
-    script = f"trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT\n{script_of(page)}"
-    options = {"env": user.env, "cwd": user.workspace, "stdin": subprocess.DEVNULL, "timeout": 120}
-    result = subprocess.run(["bash", "-exc", script], capture_output=True, text=True, **options)
+    result = user.follow(script_of(page))
     assert result.returncode == 0, result.stderr
 
 

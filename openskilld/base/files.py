@@ -85,3 +85,8 @@ def locked(lock_file: str) -> Iterator[None]:
     with open(os.open(lock_file, os.O_RDWR | os.O_CREAT, 0o600), "rb") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
+
+
+def names_in(folder: str) -> list[str]:
+    """Empty where there is no such folder. One that cannot be listed raises."""
+    return os.listdir(folder) if os.path.isdir(folder) else []

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from scratch import COMMAND, write
+from scratch import write
 
 RELEASE = Path(__file__).with_name("0.1.0")
 PAGES = dict(re.findall(r"(?ms)^## (\S+\.md)$(.*?)(?=^## \S+\.md$|\Z)", (RELEASE / "manual.txt").read_text()))
@@ -93,11 +93,7 @@ def test_connected_agents_answer_and_disconnect_cleanly(upgraded):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")])
 def test_the_manuals_commands_run(user, page):
-    user.site_config_file.unlink()
-    (user.bin / "openskilld").symlink_to(COMMAND)
-    script = f"trap 'kill $(jobs -p) 2>/dev/null || true; wait' EXIT\n{''.join(blocks(page, 'sh'))}"
-    options = {"env": user.env, "cwd": user.workspace, "stdin": subprocess.DEVNULL, "timeout": 120}
-    result = subprocess.run(["bash", "-exc", script], capture_output=True, text=True, **options)
+    result = user.follow("".join(blocks(page, "sh")))
     assert result.returncode == 0, result.stderr
 
 

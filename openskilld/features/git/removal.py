@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Iterator
 
 from openskilld.base.errors import OpenskilldError, nearest
+from openskilld.base.files import names_in
 from openskilld.base.text import without_credentials
 from openskilld.features.git.books import SourceBook
 from openskilld.features.git.choice import is_match
@@ -44,7 +45,7 @@ def clear_abandoned(sources: GitSources) -> Iterator[str]:
         yield from _clear(SourceStore(places, name))
         sources.forget(name)
     projects = os.path.join(stores_folder(places), "projects")
-    for folder in os.listdir(projects) if os.path.isdir(projects) else ():
+    for folder in names_in(projects):
         for name in filter(lambda name: name[0] != ".", os.listdir(os.path.join(projects, folder))):
             with contextlib.suppress(OpenskilldError):
                 contents = SourceStore(places, name, folder=os.path.join(projects, folder)).contents()[1]

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 
 from openskilld.base.errors import OpenskilldError
-from openskilld.base.files import locked
+from openskilld.base.files import locked, names_in
 from openskilld.base.text import some_of
 from openskilld.features.git.checkout import (
     Checkout,
@@ -26,7 +26,7 @@ _SPARE_COMMITS_OF_PROJECT = 5  # for other branches
 def changing(source: Source, store: SourceStore, progress: Progress | None = None) -> Iterator[Commits]:
     """Keeps other writers out, and afterwards clears away all that was not published. Raises `FetchFailed`."""
     with locked(f"{store.folder}.lock"):
-        commits, found = Commits(source, store.folder, progress), _names(store.copies)
+        commits, found = Commits(source, store.folder, progress), names_in(store.copies)
         try:
             yield commits
         except BrokenPipeError:
@@ -71,7 +71,7 @@ def _tidy(store: SourceStore, commits: Commits, found: list[str]) -> None:
     """Where no record says which copies are in use, those that were `found` at the start all stay."""
     copy, contents = store.contents()
     keep = (os.path.basename(copy), contents.replaced) if contents else found
-    for name in _names(store.copies):
+    for name in names_in(store.copies):
         if name.partition(".")[0] not in keep:
             path = os.path.join(store.copies, name)
             if "." in name:
@@ -81,11 +81,7 @@ def _tidy(store: SourceStore, commits: Commits, found: list[str]) -> None:
     if contents:
         spare = _SPARE_COMMITS_OF_PROJECT if contents.project else _SPARE_COMMITS
         commits.tidy((contents.commit, *contents.history[-1:]), spare)
-    elif _names(store.copies):
+    elif names_in(store.copies):
         commits.tidy((), 0)
     else:
         shutil.rmtree(store.folder)
-
-
-def _names(folder: str) -> list[str]:
-    return os.listdir(folder) if os.path.isdir(folder) else []

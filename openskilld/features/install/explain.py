@@ -1,6 +1,5 @@
 """Puts the plan into words: what waits, why, and the command that moves it on."""
 
-import shlex
 from typing import TypedDict
 
 import msgspec
@@ -15,6 +14,7 @@ from openskilld.features.install.plan import InstallNeed, awaits_tools, login_ma
 from openskilld.features.install.record import log_path, log_tail, recorded_installs
 from openskilld.features.install.step import Step
 from openskilld.features.install.store import is_claimed
+from openskilld.pipeline.choices import command_line
 from openskilld.pipeline.verdict import Verdict
 
 _NOTICES = {
@@ -85,9 +85,7 @@ def _notice_for(need: InstallNeed, step: Step) -> str:
 
 
 def install_command(names: list[str], upgrade: bool = False) -> str:
-    # A skill's name is someone else's text: it must not turn into an option such as `--yes`.
-    options = [*(["--upgrade"] if upgrade else []), *(["--"] if any(name.startswith("-") for name in names) else [])]
-    return shlex.join(["openskilld", "install", *options, *names])
+    return command_line("install --upgrade" if upgrade else "install", names)
 
 
 def explain_install(catalog: Catalog, verdict: Verdict) -> InstallReport:

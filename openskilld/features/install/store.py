@@ -6,7 +6,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 
-from openskilld.base.files import locked
+from openskilld.base.files import locked, names_in
 from openskilld.base.places import Places, within
 from openskilld.features.install.uv_cache import sweep_cache
 from openskilld.pipeline.tools import shell_folder, tool_link
@@ -26,7 +26,7 @@ def cache_folder(places: Places) -> str:
 def published_build(places: Places, key: str) -> str:
     """The build that is in use, or nothing."""
     in_use, folder = os.path.realpath(tool_link(places, key)), os.path.realpath(builds_folder(places, key))
-    return next((build for name in _listed(folder) if within(in_use, build := os.path.join(folder, name))), "")
+    return next((build for name in names_in(folder) if within(in_use, build := os.path.join(folder, name))), "")
 
 
 @contextlib.contextmanager
@@ -68,9 +68,9 @@ def is_claimed(places: Places, key: str) -> bool:
 
 def sweep_all(places: Places) -> None:
     """Deletes what killed installs left behind."""
-    for key in _listed(builds_folder(places)):
+    for key in names_in(builds_folder(places)):
         in_use = [os.path.basename(published_build(places, key))]
-        if _listed(builds_folder(places, key)) != in_use and not is_claimed(places, key):
+        if names_in(builds_folder(places, key)) != in_use and not is_claimed(places, key):
             with claimed(places, key):
                 pass
     if os.path.isdir(cache_folder(places)):
@@ -88,7 +88,7 @@ def expose(places: Places, key: str, binaries: Iterable[str]) -> None:
 
 def unpublish(places: Places, key: str) -> None:
     tool, folder = tool_link(places, key), shell_folder(places)
-    for link in [*(os.path.join(folder, name) for name in _listed(folder)), tool]:
+    for link in [*(os.path.join(folder, name) for name in names_in(folder)), tool]:
         if os.path.islink(link) and (link == tool or within(os.readlink(link), tool)):
             os.unlink(link)
 
@@ -102,7 +102,7 @@ def _link(target: str, path: str) -> None:
 
 def delete_unpublished(places: Places, key: str) -> None:
     in_use, folder = published_build(places, key), os.path.realpath(builds_folder(places, key))
-    for name in _listed(folder):
+    for name in names_in(folder):
         if (build := os.path.join(folder, name)) != in_use:
             shutil.rmtree(build, ignore_errors=True)
     with contextlib.suppress(OSError):
@@ -117,7 +117,3 @@ def _sweep_cache_if_idle(places: Places) -> None:
 
 def _lock_file(places: Places, key: str) -> str:
     return os.path.join(places.data, "locks", f"{key}.lock")
-
-
-def _listed(folder: str) -> list[str]:
-    return os.listdir(folder) if os.path.isdir(folder) else []

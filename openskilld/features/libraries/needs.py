@@ -1,6 +1,7 @@
 """What one skill's scripts need of one language."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -52,3 +53,8 @@ class LibraryNeeds(Struct):
     @property
     def needed(self) -> list[Library]:
         return self.required + self.wanted
+
+
+def table_in(manifest: Mapping[str, object], key: str) -> dict[str, Any]:
+    """A manifest is someone else's file, so a value of another type counts as an empty table."""
+    return value if isinstance(value := manifest.get(key), dict) else {}

@@ -11,7 +11,7 @@ from openskilld.features.libraries.blocks import code_blocks
 from openskilld.features.libraries.folder import SkillFolder
 from openskilld.features.libraries.imports import node_imports
 from openskilld.features.libraries.known import NODE_PACKAGES
-from openskilld.features.libraries.needs import Library, LibraryNeeds, Remark
+from openskilld.features.libraries.needs import Library, LibraryNeeds, Remark, table_in
 
 _NAME = r"(?:@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*"
 # npm takes a name or a version that ends like an archive, or a version that begins with a dot, for a file.
@@ -55,10 +55,10 @@ def node_needs(
         manifest = _json(folder.text(file), file, needs)
         taken.add(str(manifest.get("name")))
         for key in ("dependencies", "optionalDependencies", "peerDependencies", "devDependencies"):
-            for name, versions in _table(manifest, key).items():
+            for name, versions in table_in(manifest, key).items():
                 if key == "dependencies" or name in used:
                     declare(name, f"{name}@{str(versions).strip() or '*'}", file)
-        if least := re.match(r"\s*(?:>=?|\^|~)?\s*v?(\d{1,3})\b", str(_table(manifest, "engines").get("node"))):
+        if least := re.match(r"\s*(?:>=?|\^|~)?\s*v?(\d{1,3})\b", str(table_in(manifest, "engines").get("node"))):
             needs.version = f">={max(int(least[1]), int(needs.version[2:] or 0))}"
     locks = [os.path.join(os.path.dirname(file), "package-lock.json") for file in manifests]
     if lock := next((file for file in locks if file in folder.files and needs.required), None):
@@ -80,10 +80,10 @@ def node_needs(
 
 def _without_addresses(lock: dict[str, Any], file: str, needs: LibraryNeeds) -> str:
     """The versions and checksums stay. Without an address, npm asks the user's own registry for each."""
-    packages = _table(lock, "packages") or _flattened(_table(lock, "dependencies"))
+    packages = table_in(lock, "packages") or _flattened(table_in(lock, "dependencies"))
     kept = {}
     for place in filter(None, packages):
-        entry = _table(packages, place)
+        entry = table_in(packages, place)
         address = entry.pop("resolved", None)
         is_plain = _PLACE.fullmatch(place) and _VERSION.fullmatch(str(entry.get("version"))) and "link" not in entry
         if not is_plain or (address and not _FROM_A_REGISTRY.fullmatch(str(address))):
@@ -98,20 +98,16 @@ def _flattened(dependencies: dict[str, Any], above: str = "") -> dict[str, Any]:
     """The first format of the lock, in the shape of the later ones."""
     packages: dict[str, Any] = {}
     for name in dependencies if len(above) < 2000 else ():
-        entry, place = _table(dependencies, name), f"{above}node_modules/{name}"
-        packages |= _flattened(_table(entry, "dependencies"), f"{place}/")
+        entry, place = table_in(dependencies, name), f"{above}node_modules/{name}"
+        packages |= _flattened(table_in(entry, "dependencies"), f"{place}/")
         packages[place] = {key: entry[key] for key in ("version", "resolved", "integrity") if key in entry}
-        packages[place]["dependencies"] = _table(entry, "requires")
+        packages[place]["dependencies"] = table_in(entry, "requires")
     return packages
 
 
 def _json(text: str, file: str, needs: LibraryNeeds) -> dict[str, Any]:
     try:
-        return _table({file: json.loads(text or "{}")}, file)
+        return table_in({file: json.loads(text or "{}")}, file)
     except (ValueError, RecursionError) as error:
         needs.remarks.append(Remark(file, getattr(error, "lineno", 1), f"it is not JSON: {one_line(str(error))[:100]}"))
         return {}
-
-
-def _table(table: dict[str, Any], key: str) -> dict[str, Any]:
-    return value if isinstance(value := table.get(key), dict) else {}

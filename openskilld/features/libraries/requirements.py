@@ -13,7 +13,7 @@ from packaging.utils import canonicalize_name
 from openskilld.base.text import one_line, without_credentials
 from openskilld.features.libraries.folder import SkillFolder
 from openskilld.features.libraries.known import PYTHON_PACKAGES
-from openskilld.features.libraries.needs import Library, Remark
+from openskilld.features.libraries.needs import Library, Remark, table_in
 
 _ARCHIVE = re.compile(r"\.(whl|zip|tar|tgz|tbz|txz|tlz|gz|bz2|xz|lz|lzma|txt|toml|py)$", re.IGNORECASE)
 _INLINE = re.compile(r"^# /// script[ \t]*\n((?:#(?: .*)?\n){0,500}?)# ///[ \t]*$", re.MULTILINE)
@@ -52,7 +52,9 @@ class Manifests(Struct):
 
     def read_pyproject(self, file: str) -> None:
         table = self._toml(self.folder.text(file), file, 1)
-        self._project(_table(table, "project") or _from_poetry(_table(_table(table, "tool"), "poetry")), table, file, 1)
+        self._project(
+            table_in(table, "project") or _from_poetry(table_in(table_in(table, "tool"), "poetry")), table, file, 1
+        )
 
     def read_requirements(self, file: str) -> None:
         if file in self._read:
@@ -85,9 +87,9 @@ class Manifests(Struct):
         (self.doubtful if elsewhere and library.name not in PYTHON_PACKAGES else self.declared).append(library)
 
     def _project(self, project: dict[str, object], whole: dict[str, object], file: str, line: int) -> None:
-        uv = _table(_table(whole, "tool"), "uv")
+        uv = table_in(table_in(whole, "tool"), "uv")
         elsewhere = not uv.keys().isdisjoint(("index", "index-url", "extra-index-url", "find-links"))
-        sourced = set(map(canonicalize_name, _table(uv, "sources")))
+        sourced = set(map(canonicalize_name, table_in(uv, "sources")))
         if elsewhere or sourced:
             self.remarks.append(Remark(file, line, "the indexes and sources under `tool.uv` are not used"))
         for text in _texts(project.get("dependencies")):
@@ -110,7 +112,7 @@ class Manifests(Struct):
 def _from_poetry(poetry: dict[str, object]) -> dict[str, object]:
     """Its table of dependencies as `[project]` would give it."""
     versions = {}
-    for name, given in _table(poetry, "dependencies").items():
+    for name, given in table_in(poetry, "dependencies").items():
         details = given if isinstance(given, dict) else {"version": given}
         if not details.get("optional"):
             extras = f"[{','.join(_texts(details['extras']))}]" if details.get("extras") else ""
@@ -125,10 +127,6 @@ def _specifier(constraint: str) -> str:
         return "" if constraint == "*" else f"=={constraint}" if constraint[:1].isdigit() else constraint
     kept = match[3] if match[1] == "^" and match[3] != "0" else match[3] + (match[4] or "")
     return f">={match[2]},=={kept}.*"
-
-
-def _table(table: dict[str, object], key: str) -> dict[str, object]:
-    return value if isinstance(value := table.get(key), dict) else {}
 
 
 def _texts(value: object) -> Iterable[str]:
