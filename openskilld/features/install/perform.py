@@ -85,13 +85,13 @@ class Attempt:
             entry = self._new_entry()
             try:
                 self._build(entry)
-                with installs_record(places).edit() as record:
-                    # Under the record's lock, so that installs which end together cannot both take the last room.
-                    if allowance := self._allowance(record):
-                        allowance.admit(self.job.prefix, entry.size)
-                    record.installs[key] = entry
-                if step.installer.private:
-                    store.publish(places, key, os.path.join(self.job.prefix, step.installer.bin_folder))
+                with store.publishing(places):
+                    with installs_record(places).edit() as record:
+                        if allowance := self._allowance(record):
+                            allowance.admit(self.job.prefix, entry.size)
+                        record.installs[key] = entry
+                    if step.installer.private:
+                        store.publish(places, key, os.path.join(self.job.prefix, step.installer.bin_folder))
             except Stopped:
                 raise
             except (Exception, SystemExit) as error:

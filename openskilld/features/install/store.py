@@ -77,6 +77,11 @@ def sweep_all(places: Places) -> None:
         _sweep_cache_if_idle(places)
 
 
+def publishing(places: Places) -> contextlib.AbstractContextManager[None]:
+    """One at a time. A build counts towards the size limit once it is published, so two could take the last room."""
+    return locked(_lock_file(places, "publishing"))
+
+
 def publish(places: Places, key: str, bin_folder: str) -> None:
     _link(bin_folder, tool_link(places, key))
 

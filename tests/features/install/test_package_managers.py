@@ -33,7 +33,7 @@ def test_the_daemon_installs_with_npm_pip_and_go_through_to_running_the_tool(ins
         assert installs.output(name, f"{name}greet") == f"hello from {name}greet"
         [record] = user.http("/v1/why", name=name)[1]["install"]["installed"]
         assert (record["version"].lstrip("v"), record["skills"]) == ("1.2.3", [name])
-    assert len(list(installs.data.glob("builds/*/*"))) == 3
+    wait_for(lambda: len(list(installs.data.glob("builds/*/*"))) == 3)  # scratch folders go after the tool is ready
 
 
 @pytest.mark.parametrize("through", ["url", "git", "shrinkwrap"])

@@ -4,12 +4,13 @@ import json
 import os
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from scratch import wait_for
 
 from openskilld.base.places import Places
-from openskilld.features.install import space
+from openskilld.features.install import space, store
 from openskilld.features.install.operations import supply
 from openskilld.features.install.record import installs_record
 
@@ -130,6 +131,18 @@ def test_unasked_installs_keep_within_max_size_even_when_they_run_together(insta
     assert 2 * 2**20 < user.json("tools")["unasked_size"] < 2.5 * 2**20
     user.configure("install: {max_size: 4MB}")
     need(installs, user, left)
+
+
+def test_a_build_that_is_recorded_but_not_yet_published_keeps_its_room(installs, user, monkeypatch):
+    installs.use_quick(after=MEGABYTE)
+    user.configure("install: {max_size: 1.5 MB}")
+    for name in "ab":
+        tool(installs, name)
+    publish = store.publish
+    monkeypatch.setattr(store, "publish", lambda *given: (time.sleep(0.5), publish(*given)))
+    with ThreadPoolExecutor() as pool:
+        entries = pool.map(lambda attempt: attempt.run(), installs.attempts())
+    assert sorted(entry.state for entry in entries) == ["installed", "too_large"]
 
 
 def test_an_install_is_stopped_as_it_outgrows_the_limit_and_install_has_none(installs, user, monkeypatch):
