@@ -5,8 +5,11 @@ import fcntl
 import glob
 import os
 import stat
+import time
 import zlib
 from collections.abc import Iterator
+
+_UNUSED_SECONDS = 14 * 24 * 3600
 
 
 def write_atomically(path: str, content: bytes, mode: int = 0o600, *, durable: bool = True) -> None:
@@ -29,6 +32,15 @@ def write_atomically(path: str, content: bytes, mode: int = 0o600, *, durable: b
         with contextlib.suppress(OSError):
             os.unlink(draft)
         raise OSError(error.errno, error.strerror, path) from error
+
+
+def write_to_cache(path: str, content: bytes) -> None:
+    """A new file also clears out those beside it that have been neither read nor written for two weeks."""
+    is_new = not os.path.exists(path)
+    write_atomically(path, content, durable=False)
+    for entry in list(os.scandir(os.path.dirname(path))) if is_new else ():
+        if time.time() - max(entry.stat().st_atime, entry.stat().st_mtime) > _UNUSED_SECONDS:
+            os.unlink(entry.path)
 
 
 def rewrite(path: str, content: bytes) -> None:

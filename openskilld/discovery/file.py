@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import os
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -13,10 +14,11 @@ from openskilld.discovery.root import Root
 from openskilld.skill.model import Skill
 from openskilld.skill.parse import parse_skill
 
+_version = attrgetter("digest", "real_path", "folder_name")
 _PASSING = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EIO, errno.EINTR)
 
 
-class SkillFile(Struct, eq=False):
+class SkillFile(Struct, eq=False, gc=False, array_like=True):
     """One version of one file. `skill` is None when it cannot be loaded, and `problem` then says why."""
 
     path: str
@@ -51,7 +53,7 @@ def read_skill_file(
                 ) from None
             content, stamp = read_regular(file.real_path)
         file.digest = hashlib.sha256(content).hexdigest()[:24]
-        if earlier and (earlier.digest, earlier.real_path) == (file.digest, file.real_path):
+        if earlier and _version(earlier) == _version(file):
             return earlier, stamp
         if not path.isprintable() and UNPRINTABLE.search(path):
             raise Unreadable("its path holds a control character or is not UTF-8; rename the folder")

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from openskilld.base.stamps import UNSETTLED, Checked, current_stamps, identity
 from openskilld.discovery.file import SkillFile, read_skill_file
+from openskilld.discovery.parse_cache import ParseCache
 from openskilld.discovery.root import Root
 from openskilld.discovery.walk import Found, Walk
 
@@ -30,10 +31,11 @@ class Scan(Struct, frozen=True):
 
 
 class Tree(Checked[Scan]):
-    def __init__(self, root: Root, on_change: Callable[[], None]) -> None:
+    def __init__(self, root: Root, on_change: Callable[[], None], cache: ParseCache | None = None) -> None:
         super().__init__()
         self.root = root
         self._on_change = on_change
+        self._cache = cache  # until the first walk
         self._value = Scan()
         self._real_path = ""
         self._inode: tuple[int, int] | None = None
@@ -43,6 +45,11 @@ class Tree(Checked[Scan]):
         self._unvouched: dict[str, bytes] = {}  # the paths that a check must stat, encoded once
         self._watches: Watches | None = None
         self._all_watched = False
+
+    @property
+    def latest(self) -> Scan:
+        """As of the last check."""
+        return self._value
 
     def watch(self, barrier: Barrier) -> bool:
         """
@@ -152,7 +159,10 @@ class Tree(Checked[Scan]):
         for path in changed:
             del unchanged[path]
         self._inode = identity(real_path)
-        walk = Walk(self.root, real_path, self._found, unchanged).run()
+        cache, self._cache = self._cache, None
+        walk = Walk(self.root, real_path, cache.read() if cache else self._found, unchanged).run()
+        if cache:
+            cache.update(walk.earlier, walk.found.values())
         earlier, self._real_path = self._stamps, real_path
         self._found, self._stamps, self._folders = walk.found, walk.stamps, walk.folders
         vouched: set[str] = set()

@@ -27,7 +27,7 @@ class Found(NamedTuple):
     location: str  # the file's own place in its real folder, which may be a link
 
 
-class _Folder(NamedTuple):
+class _Folder(Struct, gc=False):
     path: str
     real: str
     name: str
@@ -100,6 +100,7 @@ class Walk(Struct):
         if earlier and path in self.unchanged and earlier.location == earlier.file.real_path == location:
             self.found[path], self.stamps[path] = earlier, self.unchanged[path]
             return True
+        path = earlier.file.path if earlier else path  # equal strings are kept once
         location = path if path == location else location
         read = read_skill_file(self.root, path, location, name, earlier.file if earlier else None)
         if read:

@@ -12,6 +12,7 @@ from functools import partial
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.places import Places
 from openskilld.base.stalls import STALLED_SECONDS, SUSPECT_SECONDS, Folders, Stalls, stall_error, using
+from openskilld.discovery.parse_cache import ParseCache
 from openskilld.discovery.root import Root
 from openskilld.discovery.tree import Tree
 from openskilld.engine.caller import Caller
@@ -162,7 +163,9 @@ class Engine:
 
     def tree(self, root: Root) -> Tree:
         with self._lock:
-            return self._trees.setdefault(root, Tree(root, self.report_change))
+            if not (tree := self._trees.get(root)):
+                tree = self._trees[root] = Tree(root, self.report_change, ParseCache(self.places.cache, root))
+            return tree
 
     def common(self, standpoint: Standpoint, settings: Settings, roots: tuple[Root, ...]) -> Common:
         # A `Common` keeps its settings alive, so their id is not reused while it is here.

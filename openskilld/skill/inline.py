@@ -67,7 +67,8 @@ def read_inline(text: str, line: int) -> "Value | None":
 def _scalar(token: re.Match[str]) -> str:
     if token.lastgroup == "double":
         try:
-            return str(json.loads(token[0], strict=False))
+            # An escape may stand for half of a character.
+            return str(json.loads(token[0], strict=False)).encode(errors="replace").decode()
         except ValueError:
             return token["double"]
     return token["single"] if token.lastgroup == "single" else token[0].strip()

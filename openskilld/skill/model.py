@@ -1,15 +1,19 @@
 """What a skill file declares."""
 
 from collections.abc import Mapping
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+import msgspec
 from msgspec import Struct
 
 from openskilld.base.text import one_line
 from openskilld.skill.lures.lure import Lure
 
 # Scalars stay text as typed: `off` is a fine name and `1.10` a fine version.
-Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+if TYPE_CHECKING:
+    Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+else:
+    Value = Any  # msgspec cannot follow an alias that names itself
 
 
 class ParseWarning(Struct, frozen=True):
@@ -42,11 +46,17 @@ class Needs(Struct, frozen=True):
 NO_NEEDS = Needs()
 
 
-class Skill(Struct, eq=False):
+class Skill(Struct, eq=False, gc=False, omit_defaults=True):
     name: str
     description: str  # on one line, `when_to_use` included
-    needs: Needs
-    manual_only: bool  # `disable-model-invocation`
-    frontmatter: Mapping[str, Value]  # keys in lower case, with `-` for `_`
-    warnings: tuple[ParseWarning, ...]
+    packed: bytes  # the frontmatter, which few callers read, and which as objects would be most of a skill's memory
+    needs: Needs = NO_NEEDS
+    manual_only: bool = False  # `disable-model-invocation`
+    warnings: tuple[ParseWarning, ...] = ()
     lures: tuple[Lure, ...] = ()
+
+    @property
+    def frontmatter(self) -> Mapping[str, Value]:
+        """Keys are in lower case, with `-` for `_`."""
+        fields: dict[str, Value] = msgspec.msgpack.decode(self.packed)
+        return fields

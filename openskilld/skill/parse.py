@@ -2,6 +2,8 @@
 
 import re
 
+import msgspec
+
 from openskilld.base.errors import Unreadable
 from openskilld.base.names import normal_name
 from openskilld.base.text import one_line
@@ -44,7 +46,7 @@ def parse_skill(content: bytes, folder_name: str, *, is_command: bool = False) -
     needs = read_needs(fields, warnings)
     typed = typed if isinstance(typed := fields.get("description"), str) else description
     lures = find_lures(content, f"{typed}\n{when}" if when else typed)
-    return Skill(name, description, needs, manual_only, fields, tuple(warnings), lures)
+    return Skill(name, description, msgspec.msgpack.encode(fields), needs, manual_only, tuple(warnings), lures)
 
 
 def _first_paragraph(body: str) -> str:

@@ -18,7 +18,7 @@ from itertools import filterfalse, takewhile
 import msgspec
 from msgspec import Struct, field
 
-from openskilld.base.files import write_atomically
+from openskilld.base.files import write_to_cache
 from openskilld.base.places import within
 from openskilld.base.text import printable
 from openskilld.discovery.root import USER_LEVEL
@@ -28,7 +28,6 @@ from openskilld.features.usage.counts import repository_of, usage
 from openskilld.features.usage.record import DAY, Tally
 from openskilld.pipeline.verdict import Verdict
 
-_KEPT_SECONDS = 7 * DAY
 _LARGE = 500
 _Names = tuple[str, ...]
 
@@ -119,9 +118,7 @@ def _taken(catalog: Catalog) -> _Taken:
     here = [tally for tally in tallies if tally.repository == printable(top)] if top else []
     taken = _Taken(at, names, contents, size, _most_used(here), _most_used(tallies), fitting)
     with contextlib.suppress(OSError):  # then the order holds only for this process
-        write_atomically(path, msgspec.json.encode(taken), durable=False)
-        if not earlier:
-            _prune(os.path.dirname(path))
+        write_to_cache(path, msgspec.json.encode(taken))
     return taken
 
 
@@ -139,9 +136,3 @@ def _read(path: str) -> _Taken | None:
     except (OSError, ValueError):
         return None
     return None if _expired(taken.at) else taken
-
-
-def _prune(folder: str) -> None:
-    for entry in list(os.scandir(folder)):
-        if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
-            os.unlink(entry.path)
