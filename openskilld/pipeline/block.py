@@ -101,7 +101,6 @@ class _Candidates(Sequence[Candidate]):
     def __init__(self, verdicts: Sequence[Verdict], paths: CallerPaths) -> None:
         self._verdicts = verdicts
         self._paths = paths
-        self._made: dict[int, Candidate] = {}
 
     def __len__(self) -> int:
         return len(self._verdicts)
@@ -111,10 +110,10 @@ class _Candidates(Sequence[Candidate]):
     @overload
     def __getitem__(self, index: slice) -> list[Candidate]: ...
     def __getitem__(self, index: int | slice) -> Candidate | list[Candidate]:
-        if isinstance(index, slice):
-            return [self[each] for each in range(*index.indices(len(self)))]
-        if index not in self._made:
-            verdict = self._verdicts[index]
-            path = self._paths.shown(verdict.file.path)
-            self._made[index] = Candidate(verdict.name, verdict.description, path, verdict.exec_note)
-        return self._made[index]
+        if not isinstance(index, slice):
+            return self[index:][0]
+        shown = self._paths.shown
+        return [
+            Candidate(each.name, each.description, shown(each.file.path), each.exec_note)
+            for each in self._verdicts[index]
+        ]

@@ -28,15 +28,14 @@ def fit(
     layout, pinned = Layout(candidates, format), min(pinned, len(candidates))
     choice = _choose(layout, budget, pinned, relevant or _kept_whole(layout, budget, pinned, favoured))
     block = Fitted(layout.render(choice) if choice.listed else "", choice, [], [], [], {})
+    listed = layout.between(0, choice.listed)
+    names = [candidate.name for candidate in listed]
     for part in layout.parts(choice):
-        block.costs.update(
-            (candidates[i].name, len(entry)) for i, entry in zip(part.indexes, part.entries, strict=True)
-        )
-    for index in range(choice.listed):
-        candidate = candidates[index]
+        block.costs.update(zip(map(names.__getitem__, part.indexes), map(len, part.entries), strict=True))
+    for index, candidate in enumerate(listed):
         shown = shown_description(candidate, choice.cap_at(index))
-        names = block.full if shown == candidate.description else block.shortened if shown else block.named
-        names.append(candidate.name)
+        kind = block.full if shown == candidate.description else block.shortened if shown else block.named
+        kind.append(candidate.name)
     return block
 
 
@@ -86,7 +85,7 @@ def _choose(layout: Layout, budget: int, pinned: int, relevant: int) -> Choice:
     )
     kept = max(kept, whole)
     if might_hold_all and fits(capped := Choice(total, total, whole)):
-        longest = min(budget, max(len(candidate.description) for candidate in layout.candidates))
+        longest = min(budget, max(len(candidate.description) for candidate in layout.between(0, total)))
         return replace(capped, cap=largest(SHORTEST_CAP, longest, lambda cap: fits(replace(capped, cap=cap))))
     if might_hold_all and fits(Choice(total, kept, whole)):
         choice = Choice(total, largest(kept, total, lambda count: fits(Choice(total, count, whole))), whole)

@@ -1,8 +1,9 @@
 """Renders one choice of what to list. The search tries dozens, so each entry is written only once."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -14,9 +15,10 @@ from openskilld.pipeline.shorten import shorten
 _SEARCH_AGAIN = "Search at each new step that no skill here fits, in a few words; if it misses, try other words."
 SHORTEST_CAP = 80
 NAME_ONLY = 0  # as a cap; None is a whole description
+_STRIDE = 32  # candidates that are looked at together
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, frozen=True, cache_hash=True, gc=False):
     name: str
     description: str
     path: str
@@ -52,6 +54,13 @@ class Layout:
         self._pathless: dict[int | None, list[str]] = {}
         self._members: dict[str | int, list[int]] = {}  # by pattern, or by index where the path does not follow
         self._sorted = 0
+        self._reached: list[Candidate] = []
+
+    def between(self, start: int, stop: int) -> list[Candidate]:
+        """Asks for each candidate once, and only when the budget has come near it."""
+        if stop > len(self._reached):
+            self._reached += self.candidates[len(self._reached) : stop + _STRIDE]
+        return self._reached[start:stop]
 
     def length(self, choice: Choice, omitted: int | None = None) -> int:
         if (choice, omitted) not in self._lengths:
@@ -72,8 +81,8 @@ class Layout:
     def parts(self, choice: Choice) -> list[Part]:
         if not (choice.grouped and self._format.group):
             return [self._alone(index, choice) for index in range(choice.listed)]
-        for index in range(self._sorted, choice.listed):
-            self._members.setdefault(_pattern(self.candidates[index]) or index, []).append(index)
+        for index, candidate in enumerate(self.between(self._sorted, choice.listed), self._sorted):
+            self._members.setdefault(_pattern(candidate) or index, []).append(index)
         self._sorted = max(self._sorted, choice.listed)
         entries = self._entries(0, choice.whole, None)
         entries += self._entries(choice.whole, choice.described, choice.cap)
@@ -81,29 +90,31 @@ class Layout:
         parts = []
         for pattern, members in self._members.items():
             if len(indexes := members[: bisect_left(members, choice.listed)]) > 1:
-                parts.append(Part(str(pattern), indexes, list(map(entries.__getitem__, indexes))))
+                run = entries[indexes[0] : indexes[-1] + 1] if indexes[-1] - indexes[0] < len(indexes) else None
+                parts.append(Part(str(pattern), indexes, run or list(map(entries.__getitem__, indexes))))
             elif indexes:
                 parts.append(self._alone(indexes[0], choice))
         return parts
 
     def reach(self, start: int, cap: int, room: int) -> int:
         """An index that entries from `start` on cannot pass within `room`, even without their paths."""
-        index = start
-        while index < len(self.candidates) and room >= 0:
-            room -= len(_entry(self._format.entry, self.candidates[index], cap, False))
-            index += 1
-        return index
+        while start < len(self.candidates) and room >= 0:
+            taken = list(accumulate(map(len, self._entries(start, min(start + _STRIDE, len(self.candidates)), cap))))
+            start += min(bisect_right(taken, room) + 1, len(taken))
+            room -= taken[-1]
+        return start
 
     def _alone(self, index: int, choice: Choice) -> Part:
-        return Part("", [index], [_entry(self._format.entry, self.candidates[index], choice.cap_at(index), True)])
+        [candidate] = self.between(index, index + 1)
+        return Part("", [index], [_entry(self._format.entry, candidate, choice.cap_at(index), True)])
 
     def _entries(self, start: int, stop: int, cap: int | None) -> list[str]:
         known = self._pathless.setdefault(cap, [])
         known += [""] * (stop - len(known))
-        if "" in known[start:stop]:
-            write, candidates = self._format.entry, self.candidates
-            known[start:stop] = [known[i] or _entry(write, candidates[i], cap, False) for i in range(start, stop)]
-        return known[start:stop]
+        if not all(entries := known[start:stop]):
+            write, pairs = self._format.entry, zip(entries, self.between(start, stop), strict=True)
+            known[start:stop] = entries = [entry or _entry(write, each, cap, False) for entry, each in pairs]
+        return entries
 
 
 # From one edit or query to the next, most entries stay the same.
@@ -120,6 +131,7 @@ def shown_description(candidate: Candidate, cap: int | None) -> str:
     return shorten(candidate.description, cap or SHORTEST_CAP) if cap or candidate.note else ""
 
 
+@lru_cache(maxsize=2048)
 def _pattern(candidate: Candidate) -> str:
     """The candidate's path with `{name}` in place of its name, or nothing if the path does not follow."""
     for ending in ("/SKILL.md", ".md"):

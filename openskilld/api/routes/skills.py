@@ -60,5 +60,6 @@ def _reply(
     notices += counts.notices
     appears, used = appearances(catalog, budget, format), len(fitted(catalog, budget, format)[0].text)
     verdicts = sorted((*catalog.winners.values(), *catalog.others), key=attrgetter("name"))
-    rows = [skill_row(verdict, appears, came, counts, library_statuses(catalog, verdict, disk)) for verdict in verdicts]
-    return Reply({"skills": rows, "budget": budget, "used": used, "revision": catalog.revision, **noticed(notices)})
+    rows = (skill_row(verdict, appears, came, counts, library_statuses(catalog, verdict, disk)) for verdict in verdicts)
+    rest: SkillList = {"skills": [], "budget": budget, "used": used, "revision": catalog.revision, **noticed(notices)}
+    return Reply.with_rows(rest, rows)

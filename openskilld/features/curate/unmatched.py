@@ -38,9 +38,8 @@ def unmatched(catalog: Catalog) -> list[Unmatched]:
 @per_outline
 def allow_notices(catalog: Catalog) -> list[Notice]:
     """A slip in the `allow` list in use hides the skill that was meant."""
-    if len(catalog.caller.sources) < 2 or not (
-        idle := _idle(catalog.profile.allow or (), set(catalog.winners), loose=False)
-    ):
+    allowed = catalog.profile.allow if len(catalog.caller.sources) > 1 else None
+    if not (idle := allowed and _idle(allowed, set(catalog.winners), loose=False)):
         return []
     message = f"In the profile's `allow` list, no skill matches {some_of(idle, 5)}."
     return [Notice("profile", message, nearest(idle[0], catalog.winners).strip() or "See `openskilld list`.")]
