@@ -3,7 +3,7 @@
 import logging
 import queue
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 from msgspec import Struct
@@ -44,9 +44,10 @@ class Snapshot(Struct, frozen=True):
     def of(catalog: Catalog) -> "Snapshot":
         return Snapshot(catalog.revision, {name: verdict.mark for name, verdict in catalog.winners.items()})
 
-    @classmethod
-    def of_workspace(cls, catalog: Catalog) -> "Snapshot":
-        return cls(catalog.revision, {name: verdict.mark for name, verdict in catalog.own.items()})
+    @staticmethod
+    @per_verdicts
+    def of_workspace(catalog: Catalog) -> "Snapshot":
+        return Snapshot(catalog.revision, {name: verdict.mark for name, verdict in catalog.own.items()})
 
     def since(self, earlier: "Snapshot") -> Change:
         now, before = self.marks, earlier.marks
@@ -77,14 +78,14 @@ class PluginChanges:
                     hook.failed(TimeoutError(f"`skills_changed` is {_BACKLOG:,} changes behind, so it misses some"))
 
     def _changes(self, workspaces: bool) -> list[Change]:
-        takers: dict[Caller, Callable[[Catalog], Snapshot]] = {Caller(): Snapshot.of}
-        if workspaces:
-            takers |= {view.caller: Snapshot.of_workspace for view in self._engine.views() if view.caller.workspace}
+        views = [view for view in self._engine.views() if view.caller.workspace] if workspaces else []
+        # The reload has checked every root, and brought up to date each view whose settings or PATH had changed.
+        current = {view.caller: None if view.is_behind() else view.latest for view in views}
         earlier, self._seen = self._seen, {}
         changes: dict[Change, Change] = {}
-        for caller, take in takers.items():
-            if catalog := self._engine.refresh(caller, self._reloader.since):
-                now = self._seen[caller] = take(catalog)
+        for caller, latest in {Caller(): None, **current}.items():
+            if catalog := latest or self._engine.refresh(caller, self._reloader.since):
+                now = self._seen[caller] = (Snapshot.of_workspace if caller.workspace else Snapshot.of)(catalog)
                 if now.marks != earlier.get(caller, now).marks:
                     change = replace(now.since(earlier[caller]), workspace=caller.workspace)
                     # Several callers in one workspace see the same edit under different revisions.

@@ -154,9 +154,14 @@ def per_verdicts(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concate
     return per_verdicts_and_disk(_without_disk(make))
 
 
+def per_outline_and_disk(make: Callable[Concatenate[Catalog, Disk, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+    """
+    Like `per_catalog_and_disk`, but the value outlasts an edit to a skill's description or body. So it may rest on
+    names, paths, gates and states, but not on those words, and a `Verdict` in it may be out of date.
+    """
+    return _cached(attrgetter("outline"), make)
+
+
 def per_outline(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
-    """
-    Like `per_catalog`, but the value outlasts an edit to a skill's description or body. So it may rest on names,
-    paths, gates and states, but not on those words, and it may hold no `Verdict`.
-    """
-    return _cached(attrgetter("outline"), _without_disk(make))
+    """The same, for what reads no file."""
+    return per_outline_and_disk(_without_disk(make))

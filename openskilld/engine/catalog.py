@@ -2,7 +2,9 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from itertools import compress
+from operator import is_not
 
 from msgspec import Struct, field
 
@@ -129,6 +131,11 @@ class Catalog(Struct, eq=False, weakref=True):
             for alias in set(map(name_key, _names(verdict))):
                 aliases[alias] = None if alias in aliases else verdict
         return aliases
+
+
+def changed_names(before: Mapping[str, Verdict], now: Mapping[str, Verdict]) -> list[str]:
+    """Those of `now` that are new or have another verdict."""
+    return list(compress(now, map(is_not, now.values(), map(before.get, now))))
 
 
 def _names(verdict: Verdict) -> tuple[str, str]:

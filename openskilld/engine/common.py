@@ -12,7 +12,7 @@ from openskilld.base.places import Places
 from openskilld.base.stamps import Disk, Fresh
 from openskilld.discovery.roots import Roots
 from openskilld.discovery.tree import Scan, Tree
-from openskilld.engine.cache import Memo
+from openskilld.engine.cache import Memo, per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.rewording import reworded
@@ -20,8 +20,10 @@ from openskilld.engine.settings import Settings
 from openskilld.pipeline.judge import Judge
 from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.merge import Merged, merge
+from openskilld.pipeline.verdict import Verdict
 from openskilld.settings.config import ProjectConfig
 from openskilld.settings.projects import within_project
+from openskilld.skill.model import NO_NEEDS
 
 _MOST_COMPARED = 4  # other standpoints whose verdicts are looked through for an equal one
 
@@ -95,7 +97,7 @@ class Common:
                 merged = replace(last.merged, winners=last.merged.winners | claims)
                 return Edition(judge, scans, merged, replace(catalog, shared=Memo(), derived=Memo()))
         merged = current[0].merged if current else merge([(r, s.files) for r, s in zip(roots, scans, strict=True)])
-        earlier = last.catalog.winners if last else {}
+        earlier = last.catalog.winners if last else self._judged_already(judge, [*current, *editions])
         alike = {id(each.catalog.winners): each.catalog.winners for each in (*current, *editions)}
         compared = list(alike.values())[:_MOST_COMPARED]
         winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, earlier, compared))
@@ -107,6 +109,22 @@ class Common:
         warnings = [warning for scan in scans for warning in scan.warnings]
         where = (self.caller, settings, judge.profile, judge.machine, Roots(roots, roots, ()))
         return Edition(judge, scans, merged, Catalog(*where, winners, others, warnings, shared, outline=outline))
+
+    def _judged_already(self, judge: Judge, editions: list[Edition]) -> dict[str, Verdict]:
+        """Most skills ask nothing of the machine, so their verdicts outlast a new tool, PATH or variable."""
+        for each in editions:
+            theirs = (each.catalog.caller.profile, each.judge.allow, each.judge.project)
+            only_ours = all(gate.plugin.built_in for gate in (*judge.gates, *each.judge.gates))
+            if only_ours and theirs == (self.caller.profile, judge.allow, judge.project):
+                return _ungated(each.catalog)
+        return {}
+
+
+@per_verdicts
+def _ungated(catalog: Catalog) -> dict[str, Verdict]:
+    return {
+        name: each for name, each in catalog.winners.items() if each.skill.needs is NO_NEEDS and not each.config_keys
+    }
 
 
 def _same(these: list[Scan], those: list[Scan]) -> bool:

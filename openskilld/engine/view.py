@@ -106,6 +106,10 @@ class View:
             return True
         return self._roots.outdated() or self._project.outdated() or self._judge.outdated()
 
+    def is_behind(self) -> bool:
+        """Whether a check for someone else has found a change among this caller's own skills. It does no I/O."""
+        return [id(tree.latest) for tree in self._own_trees] != list(map(id, self._scans))
+
     def catalog(self, since: float) -> Catalog:
         with self._lock:
             roots, project = self._roots.get(since), self._project.get(since)
@@ -113,6 +117,7 @@ class View:
                 self._standpoint = Standpoint(self._environment, project)
                 self._judge = self._new_judge()
             judge = self._judge.get(since)
+            earlier = self._common  # kept until the next has taken over its verdicts
             if self._common is None or self._found is not roots or moved:
                 user_level = tuple(root for root in roots.present if root.source in USER_LEVEL)
                 self._common = self._pool.common(self._standpoint, self.settings, user_level)
@@ -121,6 +126,7 @@ class View:
             # Its own first: a stalled workspace is then never met with a shared lock in hand.
             scans = [tree.get(since) for tree in self._own_trees]
             edition = self._common.edition(since)
+            del earlier
             inputs: list[object] = [roots, judge, edition, *scans]
             if self.latest is None or list(map(id, inputs)) != list(map(id, self._inputs)):
                 self.latest, self._inputs = self._build(roots, judge, edition, scans), inputs

@@ -1,10 +1,13 @@
+import random
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from hypothesis import given, settings, strategies as st
 from scratch import User, gate, wait_for, write, write_skill
 
 from openskilld.api.app import App
+from openskilld.api.router import answer
 from openskilld.base.places import Places
 from openskilld.engine import cache, engine
 from openskilld.engine.cache import owned_bytes, per_catalog, per_verdicts
@@ -129,6 +132,26 @@ def test_nothing_is_shared_between_callers_who_are_shown_other_paths_or_budgets(
 def test_empty_workspaces_share_their_replies(user, ask):
     user.skill("deploy")
     callers = [{"workspace": folder(user, name), "env": [name]} for name in ("one", "two")]
+
+    def is_shared(route):
+        return answer(ask.app, route, callers[0]) is answer(ask.app, route, callers[1])
+
     for route in ("/v1/prompt", "/v1/skills", "/v1/commands"):
         # Nothing is kept while the stamps of the new files are too fresh to trust.
-        wait_for(lambda route=route: ask(route, **callers[0]) is ask(route, **callers[1]), 5, route)
+        wait_for(partial(is_shared, route), 5, route)
+
+
+def test_verdicts_that_are_taken_over_equal_those_judged_afresh(user, ask):
+    user.configure("profiles: {few: {deny: [plain]}}\nskills: {keyed: {env: {KEY: x}}, off: {enabled: false}}")
+    for name, requires in (("plain", {}), ("off", {}), ("keyed", {"env": ["KEY"]}), ("tooled", {"bins": ["tool"]})):
+        user.skill(name, extra=gate(requires=requires) if requires else "")
+    chance, tool = random.Random(0), user.bin / "tool"
+    for turn in range(40):
+        if chance.random() < 0.3:
+            tool.unlink() if tool.exists() else user.tool("tool", "")
+        if chance.random() < 0.3:
+            user.skill(chance.choice(["plain", "new"]), f"Version {turn}.")
+        choices = {"profile": [None, "few"], "allow": [None, frozenset(["tooled"])], "path": [str(user.bin), "/none"]}
+        caller = Caller(**{key: chance.choice(values) for key, values in choices.items()})
+        kept, fresh = (each.catalog(caller).winners.items() for each in (ask.engine, App().engine))
+        assert {name: each.mark for name, each in kept} == {name: each.mark for name, each in fresh}

@@ -10,7 +10,8 @@ from openskilld.base.text import counted, some_of
 from openskilld.engine.cache import per_catalog
 from openskilld.engine.catalog import Catalog
 from openskilld.features.agents.agent import Agent
-from openskilld.features.agents.offer import WAITING, Offer
+from openskilld.features.agents.marks import ABSENT, WAITING
+from openskilld.features.agents.offer import Offer
 from openskilld.pipeline.block import build_block
 from openskilld.pipeline.fit import Fitted, largest
 from openskilld.pipeline.format import Format
@@ -47,10 +48,10 @@ class Briefing(Struct, frozen=True):
         return self.write_opening() if self.spent else _opening(self.catalog, self.agent, self.offer, self.budget)
 
     def update(
-        self, suggestions: Sequence[Verdict], earlier: Mapping[str, str] | None, coming: Sequence[Verdict] = ()
+        self, suggestions: Sequence[Verdict], news: Mapping[str, str], coming: Sequence[Verdict] = ()
     ) -> tuple[str, list[str]]:
         """
-        The text for one message, and the names that it suggests. `earlier` holds the marks last heard of, and
+        The text for one message, and the names that it suggests. `news` holds the marks that are out of date, and
         `coming` the skills that would suit the message once their tools are installed.
         """
         count = largest(0, len(suggestions), lambda count: self._fits(self._section(_SUGGESTED, suggestions[:count])))
@@ -65,19 +66,18 @@ class Briefing(Struct, frozen=True):
             add(_BY_READING)
         if coming:
             add(_COMING.format(_names([each.name for each in coming])))
-        if earlier is not None:
-            usable, marks = self.offer.usable, self.offer.marks
-            news = {name for name, _ in marks.items() ^ earlier.items()}
-            if gone := sorted(name for name in news if earlier.get(name, WAITING) != WAITING and name not in usable):
+        if news:
+            usable = self.offer.usable
+            if gone := sorted(
+                name for name, was in news.items() if was not in (WAITING, ABSENT) and name not in usable
+            ):
                 add(f"No longer available: {_names(gone)}.\n")
             changed = [
                 verdict
-                for name, verdict in usable.items()
-                if name in news
-                and (earlier.get(name) == WAITING or self.offer.needs_us(verdict))
-                and verdict not in suggested
+                for verdict in map(usable.__getitem__, filter(news.__contains__, usable))
+                if (news[verdict.name] == WAITING or self.offer.needs_us(verdict)) and verdict not in suggested
             ]
-            changed.sort(key=lambda verdict: earlier.get(verdict.name) != WAITING)
+            changed.sort(key=lambda verdict: news[verdict.name] != WAITING)
             text += self._as_many_as_fit(_CHANGED, changed, text, MOST_NEWS)[0]
         return text, [verdict.name for verdict in suggested]
 

@@ -20,19 +20,20 @@ from openskilld.base.files import locked, write_atomically
 from openskilld.base.places import Places
 from openskilld.base.records import Record
 from openskilld.engine.catalog import Catalog
-from openskilld.features.agents.offer import Offer
+from openskilld.features.agents.marks import LayeredMarks
 
 MAX_CONVERSATIONS = 200
 MAX_NAMES = 200
 MAX_PROJECT_COMMANDS = 500
-_MARKS_IN_FLIGHT = 4
+_MARKS_IN_FLIGHT = 8
 
 
 T = TypeVar("T")
 
 
-class Marks(Struct, forbid_unknown_fields=True):
+class StoredMarks(Struct):
     marks: dict[str, str]
+    version: int = 1
 
 
 class Surroundings(Struct, forbid_unknown_fields=True):
@@ -66,7 +67,7 @@ class Delivery(Struct, forbid_unknown_fields=True):
 
 class Conversations:
     """
-    One agent's. Those that heard of the same offer share one file of its marks, read only when the offer has changed.
+    One agent's. Those that heard of the same offer share the files of its marks, read only when the offer has changed.
     On a full or read-only disk the model is told things twice, which is better than not at all.
     """
 
@@ -78,20 +79,26 @@ class Conversations:
     def recall(self, session: str) -> Told | None:
         return _read(self._told_path(session), Told) if session else None
 
-    def marks(self, told: Told) -> dict[str, str] | None:
-        return found.marks if (found := _read(self._marks_path(told.key), Marks)) else None
+    def marks(self, key: str) -> dict[str, str] | None:
+        # Not as a `Record`, which would take several times as long over ten thousand of them.
+        with contextlib.suppress(OSError, ValueError), open(self._marks_path(key), "rb") as file:
+            return msgspec.json.decode(file.read(), type=StoredMarks).marks
+        return None
 
-    def keep_marks(self, offer: Offer) -> None:
-        if os.path.exists(self._marks_path(offer.key)):
-            return
-        with contextlib.suppress(OSError), locked(f"{self._folder}/lock"):
-            _write(self._marks_path(offer.key), Marks(offer.marks))
-            kept = self._oldest_first("marks")
-            # The newest may belong to answers that are still on their way. Reading every conversation is done seldom.
-            if len(kept) % _MARKS_IN_FLIGHT == 0 and (older := kept[:-_MARKS_IN_FLIGHT]):
-                told = filter(None, (_read(path, Told) for path in self._oldest_first("told")))
-                for path in set(older) - {self._marks_path(each.key) for each in told}:
-                    os.unlink(path)
+    def keep_marks(self, marks: LayeredMarks) -> None:
+        for layer in (marks.common, marks.own):
+            if not os.path.exists(path := self._marks_path(layer.key)):
+                with contextlib.suppress(OSError, ValueError), locked(f"{self._folder}/lock"):
+                    write_atomically(path, msgspec.json.encode(StoredMarks(layer.by_name)), durable=False)
+                    self._drop_unheard_marks()
+
+    def _drop_unheard_marks(self) -> None:
+        """The newest may belong to answers that are still on their way. Reading every conversation is done seldom."""
+        if sum(name.startswith("marks-") for name in os.listdir(self._folder)) % _MARKS_IN_FLIGHT == 0:
+            told = filter(None, (_read(path, Told) for path in self._oldest_first("told")))
+            heard = {self._marks_path(key) for each in told for key in each.key.split("+")}
+            for path in set(self._oldest_first("marks")[:-_MARKS_IN_FLIGHT]) - heard:
+                os.unlink(path)
 
     def record(self, delivery: Delivery) -> None:
         told, path = delivery.told, self._told_path(delivery.session)

@@ -54,14 +54,14 @@ class Hook(Struct, frozen=True):
                 line = now
             if shown := [*notices, *filter(None, [line])]:
                 output |= agent.notice(shown)
-        if session and told.key == self.offer.key:
-            self.conversations.keep_marks(self.offer)
+        if session and told.key == self.offer.marks.key:
+            self.conversations.keep_marks(self.offer.marks)
         is_news = (session and told != earlier) or line is not None
         return Answer(output, Delivery(session, told, line) if is_news else None)
 
     def _text(self, event: Event, ruling: Ruling, told: Told) -> tuple[str, Told]:
         if event.kind == "start" or (event.kind == "resume" and not told.key):
-            return self._briefing().opening().text, replace(told, key=self.offer.key, suggested=[])
+            return self._briefing().opening().text, replace(told, key=self.offer.marks.key, suggested=[])
         if event.kind == "command" or event.only_command or ruling.ran:
             return ruling.context, told
         text = ruling.context and f"{ruling.context}\n"
@@ -78,6 +78,6 @@ class Hook(Struct, frozen=True):
         judged = [offer.winners[each.name] for each in fitting]
         coming = self.need([each for each in judged if each.state != "disabled"])
         fresh = [each for each in judged if each.name in offer.usable and each.name not in told.suggested]
-        earlier = self.conversations.marks(told) if told.key not in ("", offer.key) else None
-        text, suggested = briefing.update(fresh, earlier, coming)
-        return text, replace(told, key=offer.key, suggested=[*told.suggested, *suggested])
+        news = offer.marks.news(told.key, self.conversations.marks) if told.key else {}
+        text, suggested = briefing.update(fresh, news, coming)
+        return text, replace(told, key=offer.marks.key, suggested=[*told.suggested, *suggested])

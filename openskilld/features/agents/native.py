@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from openskilld.base.places import up_to
 from openskilld.base.stamps import Disk
-from openskilld.engine.cache import per_verdicts, per_verdicts_and_disk
+from openskilld.engine.cache import per_outline, per_outline_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.verdict import Verdict
 
@@ -41,14 +41,15 @@ class NativeList(Struct, frozen=True):
 
         # Most of the user's skills are settled by the folder that they lie in, without a look at each.
         near = {
-            verdict
-            for folder, verdicts in _by_folder(catalog.common).items()
+            name
+            for folder, names in _by_folder(catalog.common).items()
             if folder in flat or f"{folder}/".startswith(deep) or any(each.startswith(f"{folder}/") for each in deep)
-            for verdict in verdicts
+            for name in names
         }
         for folder in {path.rsplit("/", 2)[0] for path in linked}:
             near.update(_by_folder(catalog.common).get(folder, ()))
-        common = [each for each in catalog.winners.values() if each in near] if near else []
+        near.difference_update(catalog.own)
+        common = [each for name, each in catalog.winners.items() if name in near] if near else []
         return [
             verdict
             for verdict in (*catalog.others, *common, *catalog.own.values())
@@ -56,17 +57,17 @@ class NativeList(Struct, frozen=True):
         ]
 
 
-@per_verdicts
-def _by_folder(common: Catalog) -> dict[str, list[Verdict]]:
-    """By the folder two levels above the file, under its own path and its real one."""
-    found: dict[str, list[Verdict]] = {}
-    for verdict in common.winners.values():
+@per_outline
+def _by_folder(common: Catalog) -> dict[str, list[str]]:
+    """Names, by the folder two levels above the file, under its own path and its real one."""
+    found: dict[str, list[str]] = {}
+    for name, verdict in common.winners.items():
         for path in {verdict.file.path, verdict.file.real_path}:
-            found.setdefault(path.rsplit("/", 2)[0], []).append(verdict)
+            found.setdefault(path.rsplit("/", 2)[0], []).append(name)
     return found
 
 
-@per_verdicts_and_disk
+@per_outline_and_disk
 def _linked_files(common: Catalog, disk: Disk, folder: str) -> list[str]:
     disk.watch(folder)
     try:

@@ -1,6 +1,5 @@
 """What one catalog has to offer in one host: what the model may use there, and what is left for us to list."""
 
-import hashlib
 import os
 from functools import cached_property
 
@@ -9,14 +8,13 @@ from msgspec.structs import replace
 
 from openskilld.base.stamps import Disk
 from openskilld.discovery.root import USER_LEVEL
-from openskilld.engine.cache import Memo, per_catalog, per_verdicts, per_verdicts_and_disk
+from openskilld.engine.cache import Memo, per_catalog, per_verdicts_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.agents.agent import Agent
+from openskilld.features.agents.marks import LayeredMarks
 from openskilld.features.agents.native import NativeList, host_name, is_among
 from openskilld.features.usage.importance import Importance, importance
 from openskilld.pipeline.verdict import Verdict
-
-WAITING = ""  # the mark of a blocked skill
 
 
 class Offer(Struct, eq=False, dict=True):
@@ -28,8 +26,7 @@ class Offer(Struct, eq=False, dict=True):
     usable: dict[str, Verdict]  # most important first
     favoured: frozenset[str]
     files: list[Verdict]  # that the host has itself
-    common_marks: tuple[dict[str, str], str]  # those of the user-level skills alone, and their hash
-    differing: dict[str, Verdict]  # the winners that are not those
+    marks: LayeredMarks
 
     @cached_property
     def copies(self) -> dict[str, Verdict]:
@@ -68,18 +65,6 @@ class Offer(Struct, eq=False, dict=True):
         usable = self.usable.items() if copies else ()
         return [verdict for name, verdict in usable if name in copies and self.needs_us(verdict)]
 
-    @property
-    def marks(self) -> dict[str, str]:
-        """For each name, something that differs whenever its entry would. An edit to a body is no news."""
-        marks = self.common_marks[0] | _marks(self.differing)
-        for name in self.differing.keys() - _marks(self.differing):
-            marks.pop(name, None)
-        return marks
-
-    @cached_property
-    def key(self) -> str:
-        return _short_hash(repr((self.common_marks[1], [*self.differing], _marks(self.differing))), 12)
-
     def needs_us(self, verdict: Verdict) -> bool:
         copy = self.copies.get(verdict.name)
         lacks_note = verdict.through_exec and not self.native.reports_loads
@@ -98,7 +83,7 @@ def as_offered(catalog: Catalog, offer: Offer) -> Catalog | None:
     """The catalog with the offer's verdicts, or None if they are its own. Keeping that would keep it alive."""
     if offer.winners is catalog.winners or offer.winners == catalog.winners:
         return None
-    return replace(catalog, winners=offer.winners, shared=Memo(), derived=Memo(), beneath=None, own={})
+    return replace(catalog, winners=offer.winners, shared=Memo(), derived=Memo(), outline=Memo(), beneath=None, own={})
 
 
 @per_verdicts_and_disk
@@ -108,26 +93,12 @@ def _offer(catalog: Catalog, disk: Disk, agent: Agent, native: NativeList, order
     off = {each.name: now for each in doubtful if (now := _turned_off(each, agent, native))}
     usable = {each.name: each for each in order.ordered if each.name not in off}
     winners = catalog.winners | off if off else catalog.winners
-    files, marks = native.files(catalog, disk), _common_marks(catalog.common)
-    return Offer(winners, catalog.others, native, usable, order.favoured, files, marks, catalog.own | off)
+    files, marks = native.files(catalog, disk), LayeredMarks.of(catalog, catalog.own | off)
+    return Offer(winners, catalog.others, native, usable, order.favoured, files, marks)
 
 
 def _is_bundled(verdict: Verdict) -> bool:
     return verdict.root.source == "bundled"
-
-
-@per_verdicts
-def _common_marks(common: Catalog) -> tuple[dict[str, str], str]:
-    marks = _marks(common.winners)
-    return marks, _short_hash("\0".join([*marks, *marks.values()]), 12)
-
-
-def _marks(winners: dict[str, Verdict]) -> dict[str, str]:
-    return {
-        name: _short_hash(f"{each.file.path}\0{each.description}\0{each.through_exec}", 4) if each.listed else WAITING
-        for name, each in winners.items()
-        if each.listed or each.state == "blocked"
-    }
 
 
 def _turned_off(verdict: Verdict, agent: Agent, native: NativeList) -> Verdict | None:
@@ -144,7 +115,3 @@ def _turned_off(verdict: Verdict, agent: Agent, native: NativeList) -> Verdict |
         return None
     off = replace(verdict, state="disabled", reason=reason, fix=fix, outside_allow=keeps_command)
     return replace(off, displaced=None, _mark=b"")
-
-
-def _short_hash(text: str, size: int) -> str:
-    return hashlib.blake2b(text.encode(errors="replace"), digest_size=size).hexdigest()

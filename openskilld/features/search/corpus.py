@@ -69,6 +69,7 @@ class Loose:
 
     def __init__(self, postings: Mapping[str, Collection[str]]) -> None:
         self._postings = {name: frozenset(each) for name, each in postings.items()}
+        self.names = self._postings.keys()
         self._sorted = sorted(posting for each in postings.values() for posting in each)
 
     def holders(self, prefix: str) -> list[tuple[str, int]]:

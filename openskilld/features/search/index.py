@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 from msgspec import Struct, field
 
-from openskilld.engine.cache import per_verdicts
+from openskilld.engine.cache import per_outline, per_verdicts
 from openskilld.engine.caller import Caller
-from openskilld.engine.catalog import Catalog
+from openskilld.engine.catalog import Catalog, changed_names
 from openskilld.features.search.builder import FEW, Builder
 from openskilld.features.search.cache import ShardCache, Use
 from openskilld.features.search.corpus import Corpus, Indexed, Loose, Portion
@@ -28,6 +28,7 @@ _LONGEST_TAGS = 2000
 
 
 class _Layer(Struct):
+    skills: dict[str, Verdict]
     indexed: list[Indexed] = []
     loose: Loose | None = None
     waiting: list[Verdict] = []  # too many to wait for
@@ -37,6 +38,12 @@ class _Layer(Struct):
     @property
     def usable(self) -> bool:
         return self.whole and not self.waiting and all(each.shard.intact() for each in self.indexed)
+
+    def take_loose(self, entries: list[IndexEntry]) -> None:
+        if bodies := {entry: read_body(entry) for entry in entries}:
+            # A file that changed a moment ago ranks by its head alone, until the next check finds its new version.
+            self.loose = Loose({entry.name: postings(entry, body or "") for entry, body in bodies.items()})
+            self.whole = None not in bodies.values()
 
 
 class _Slot(Struct):
@@ -84,7 +91,7 @@ class SearchIndex:
         for each in layers(catalog):
             slot = _slot(each, self)
             if not (slot.layer and slot.layer.usable and not slot.layer.lacking):
-                layer = self._assemble(own_skills(each), patient=True)
+                layer = _assembled(each, self).layer = self._assemble(own_skills(each), patient=True)
                 with slot.lock:
                     slot.layer = layer
 
@@ -92,11 +99,25 @@ class SearchIndex:
         slot = _slot(catalog, self)
         with slot.lock:
             if not (slot.layer and slot.layer.usable):
-                slot.layer = layer = self._assemble(own_skills(catalog), patient=False)
+                skills, assembled = own_skills(catalog), _assembled(catalog, self)
+                if not (layer := self._amended(assembled.layer, skills)):
+                    layer = assembled.layer = self._assemble(skills, patient=False)
+                slot.layer = layer
                 if wake and self._wake and layer.whole and layer.lacking:
                     self._unsettled.add(catalog.caller)
                     self._wake()
             return slot.layer
+
+    def _amended(self, earlier: _Layer | None, skills: dict[str, Verdict]) -> _Layer | None:
+        """After a few edits in the daemon, without matching every skill to a shard again."""
+        if not (self._wake and earlier and earlier.usable and len(earlier.skills) == len(skills)):
+            return None
+        edited = [*{*changed_names(earlier.skills, skills), *(earlier.loose.names if earlier.loose else ())}]
+        if len(edited) > _MOST_LOOSE or not all(name in skills and name in earlier.skills for name in edited):
+            return None
+        layer = _Layer(skills, [each.without(edited) for each in earlier.indexed], lacking=len(edited))
+        layer.take_loose([_entry(content_key(skills[name]), skills[name]) for name in edited])
+        return layer
 
     def _assemble(self, skills: dict[str, Verdict], *, patient: bool) -> _Layer:
         names: dict[str, str] = {}
@@ -108,7 +129,7 @@ class SearchIndex:
         def entries(keys: set[str]) -> list[IndexEntry]:
             return [_entry(key, skills[names[key]]) for key in sorted(keys, key=names.__getitem__)]
 
-        layer, bodies = _Layer(), dict[IndexEntry, str | None]()
+        layer, loose = _Layer(skills), list[IndexEntry]()
         for scope, keys in scopes.items():
             found, lacking = self._cache.find(keys)
             if len(lacking) > (_MOST_LOOSE if self._wake and not patient else 0):
@@ -122,11 +143,8 @@ class SearchIndex:
             if len(lacking) > FEW:
                 layer.waiting += [skills[names[key]] for key in lacking]
             else:
-                bodies |= {entry: read_body(entry) for entry in entries(lacking)}
-        if bodies:
-            # A file that changed a moment ago ranks by its head alone, until the next check finds its new version.
-            layer.loose = Loose({entry.name: postings(entry, body or "") for entry, body in bodies.items()})
-            layer.whole = None not in bodies.values()
+                loose += entries(lacking)
+        layer.take_loose(loose)
         return layer
 
     def _keep_open(self, scope: str, uses: list[Use]) -> None:
@@ -138,6 +156,12 @@ class SearchIndex:
 
 @per_verdicts
 def _slot(catalog: Catalog, index: SearchIndex) -> _Slot:
+    return _Slot()
+
+
+@per_outline
+def _assembled(catalog: Catalog, index: SearchIndex) -> _Slot:
+    """Holds the last layer that was put together from the cache, for the edits that follow."""
     return _Slot()
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from enum import Enum
 from typing import NamedTuple
 
-from openskilld.engine.cache import per_verdicts
+from openskilld.engine.cache import per_outline, per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.features.search.question import layers, own_skills, searchable
 from openskilld.features.search.words import PLAIN, stems, words
@@ -76,9 +76,10 @@ def _dashed(text: str) -> str:
     return text.replace("_", "-").replace(":", "-").replace(".", "-").replace(" ", "-")
 
 
+@per_outline
 @per_verdicts
 def _by_spelling(catalog: Catalog) -> dict[str, str]:
-    # As one string, since this is redone for every name after each edit.
+    # As one string, since this is redone for every name after each new skill.
     skills = own_skills(catalog)
     return dict(zip(_dashed("\0".join(skills).lower()).split("\0"), skills, strict=False))
 

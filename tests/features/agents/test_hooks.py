@@ -194,14 +194,24 @@ def test_cursor_and_copilot_get_each_skill_from_one_place(user, ask, hook, manag
     assert ask("/v1/hook", agent="cursor")["names"] == ask("/v1/hook", agent="copilot")["names"] == ["ours"]
 
 
+@pytest.mark.parametrize("agent_first", [True, False])
+def test_what_one_host_hides_is_hidden_from_it_alone(user, ask, managed, agent_first):
+    write_skill(managed, "hidden"), write_skill(managed, "shown")
+    write(user.home / ".claude/settings.json", '{"skillOverrides": {"hidden": "off"}}')
+    asked = [({"agent": "claude"}, ["shown"]), ({}, ["hidden", "shown"])]
+    for keys, expected in asked if agent_first else reversed(asked):
+        assert ask("/v1/prompt", **keys)["full"] == expected
+        assert ask("/v1/status", **keys)["skills"]["ready"] == len(expected)
+
+
 def test_memory_is_bounded_and_holds_no_message(user, hook, monkeypatch):
     monkeypatch.setattr(conversations, "MAX_CONVERSATIONS", 3)
     user.skill("bake-bread")
-    for number in range(20):
-        user.skill("rotate-tls", f"{TLS} Version {number}.")
+    for number in range(50):
+        user.skill("rotate-tls", f"{TLS} Version  {number}.")
         assert TLS in hook("claude", "UserPromptSubmit", f"../../{number}", prompt=f"{ABOUT_TLS} s3cret")
     kept = list((user.home / ".local/state/openskilld/conversations").glob("*.json"))
-    assert len(kept) <= 3 + 8 and not any("s3cret" in path.read_text() for path in kept)
+    assert len(kept) <= 3 + 16 + 3 and not any("s3cret" in path.read_text() for path in kept)
 
 
 def test_only_what_was_delivered_counts_and_a_missed_block_comes_with_the_next_message(user, ask, hook):

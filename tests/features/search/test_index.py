@@ -66,6 +66,16 @@ def test_scores_depend_on_neither_history_nor_other_workspaces(user, tmp_path, m
         assert scores(app, mine) == scores(App(), mine)
 
 
+def test_edit_upon_edit_in_the_daemon_scores_as_a_new_index_would(user):
+    chance, daemon = random.Random(4), App(on_change=lambda: None)
+    fill(user.personal, 30, chance)
+    for _ in range(25):
+        write_skill(user.personal, f"s{chance.randrange(30)}", " ".join(chance.sample(WORDS, 3)))
+        assert scores(daemon, Caller(), limit=30) == scores(App(), Caller(), limit=30)
+        if chance.random() < 0.1:
+            daemon.search.index.settle(daemon.engine.catalog(Caller()))
+
+
 def test_skills_that_the_daemon_has_not_written_yet_score_the_same(user):
     fill(user.personal, 40, random.Random(2))
     scores(App(), Caller())
