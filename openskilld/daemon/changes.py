@@ -3,6 +3,7 @@
 import logging
 import queue
 import threading
+import weakref
 from collections.abc import Mapping
 from functools import partial
 
@@ -65,7 +66,7 @@ class PluginChanges:
     def __init__(self, engine: Engine, reloader: Reloader) -> None:
         self._engine = engine
         self._reloader = reloader
-        self._seen: dict[Caller, Snapshot] = {}
+        self._seen: dict[Caller, tuple[weakref.ref[Catalog], Snapshot]] = {}
         self._queues: dict[tuple[str, str], queue.Queue[tuple[Implementation, Change]]] = {}
 
     def __call__(self) -> None:
@@ -79,20 +80,23 @@ class PluginChanges:
 
     def _changes(self, workspaces: bool) -> list[Change]:
         views = [view for view in self._engine.views() if view.caller.workspace] if workspaces else []
-        # The reload has checked every root, and brought up to date each view whose settings or PATH had changed.
-        current = {view.caller: None if view.is_behind() else view.latest for view in views}
-        earlier, self._seen = self._seen, {}
-        changes: dict[Change, Change] = {}
-        for caller, latest in {Caller(): None, **current}.items():
-            if catalog := latest or self._engine.refresh(caller, self._reloader.since):
-                now = self._seen[caller] = (Snapshot.of_workspace if caller.workspace else Snapshot.of)(catalog)
-                if now.marks != earlier.get(caller, now).marks:
-                    change = replace(now.since(earlier[caller]), workspace=caller.workspace)
-                    # Several callers in one workspace see the same edit under different revisions.
-                    changes.setdefault(replace(change, revision=""), change)
-            elif caller in earlier:  # what changes during a stall is told after it
-                self._seen[caller] = earlier[caller]
-        return list(changes.values())
+        self._seen = {caller: seen for caller, seen in self._seen.items() if self._engine.knows(caller)}
+        # The reload has checked every root, and brought up to date a view of each workspace whose roots had changed.
+        found = [self._change(Caller()), *(self._change(v.caller, None if v.is_behind() else v.latest) for v in views)]
+        # Its other callers catch up now, or the same change would be told again when they next ask.
+        stirred = {change.workspace for change in found if change}
+        found += [self._change(view.caller) for view in views if view.caller.workspace in stirred]
+        # They see it under different revisions.
+        return list({replace(change, revision=""): change for change in found if change}.values())
+
+    def _change(self, caller: Caller, catalog: Catalog | None = None) -> Change | None:
+        """What changes during a stall is told after it."""
+        catalog, seen = catalog or self._engine.refresh(caller, self._reloader.since), self._seen.get(caller)
+        if catalog is None or (seen and seen[0]() is catalog):
+            return None
+        now = (Snapshot.of_workspace if caller.workspace else Snapshot.of)(catalog)
+        self._seen[caller] = weakref.ref(catalog), now
+        return replace(now.since(seen[1]), workspace=caller.workspace) if seen and now.marks != seen[1].marks else None
 
     def _queue_of(self, hook: Implementation) -> queue.Queue[tuple[Implementation, Change]]:
         """A thread for each plugin, so that one that hangs holds up neither the daemon nor another plugin."""

@@ -19,6 +19,7 @@ log = logging.getLogger("openskilld")
 
 _SETTLE = 0.03  # lets an editor finish its save, and a new stamp become trustworthy
 _GLANCED_VIEWS = 6
+_BREATH = 0.003  # between the views of a long round, or requests would wait their turn at every system call
 _SWEEP_SHARE = 0.0015  # of one processor
 _LONGEST_PAUSE = 120  # seconds between sweeps
 
@@ -98,12 +99,17 @@ class Reloader(threading.Thread):
         kept = {Caller(), *self._engine.followed}
         return [view for rank, view in enumerate(self._engine.views()) if rank < _GLANCED_VIEWS or view.caller in kept]
 
+    def _one_a_workspace(self) -> list[View]:
+        """The others there differ only in PATH and the like, and catch up when they next ask."""
+        views = reversed(self._engine.views())
+        return [*{(view.caller.workspace, view.caller.add_dirs, view.caller.sources): view for view in views}.values()]
+
     def _sweep(self) -> None:
         """The safety net for changes behind links and in unwatched roots: as often as is nearly free."""
         began, now = time.thread_time(), time.monotonic()
         for tree in self._engine.trees():
             _count(tree, now)  # a tree reports its own changes
-        if any(map(self._engine.is_outdated, self._engine.views())):
+        if any(map(self._engine.is_outdated, self._one_a_workspace())):
             self._idle_outdated = True
             self._engine.report_change()
         self._sweep_at = now + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SWEEP_SHARE)
@@ -112,13 +118,15 @@ class Reloader(threading.Thread):
         engine, since = self._engine, time.monotonic()
         self.reloads += 1
         settings, views = engine.current_settings(since), engine.views()
-        looked_at, self._idle_outdated = set(views if self._idle_outdated else self._active()), False
-        outdated = [
-            view.caller
-            for view in views
-            if view.settings is not settings or (view in looked_at and engine.is_outdated(view))
-        ]
-        for caller in (Caller(), *engine.followed, *outdated):
+        looked_at, self._idle_outdated = (
+            self._active() + (self._one_a_workspace() if self._idle_outdated else []),
+            False,
+        )
+        outdated = [view.caller for view in views if view.settings is not settings]
+        outdated += [view.caller for view in dict.fromkeys(looked_at) if engine.is_outdated(view)]
+        for count, caller in enumerate(dict.fromkeys((Caller(), *engine.followed, *outdated))):
+            if count > _GLANCED_VIEWS:
+                time.sleep(_BREATH)
             engine.refresh(caller, since)
         trees = sorted(engine.trees(), key=lambda tree: tree.root.source not in USER_LEVEL)
         # A change made before a new watch was in place raised no event.
@@ -130,6 +138,8 @@ class Reloader(threading.Thread):
         folders = (os.path.dirname(places.config_file), places.plugins, places.data)
         self.watcher.watcher.follow_settings(folders, self._look_at_settings)
         self.since = since
+        for view in views:
+            view.shed()
 
     def _look_at_settings(self) -> None:
         if self._engine.settings.outdated():

@@ -37,6 +37,9 @@ class Memo(Struct, eq=False, weakref=True):
 
     values: dict[object, dict[Hashable, _Derived]] = {}
 
+    def clear(self) -> None:
+        self.values = {}
+
 
 class _Derived(Struct, eq=False, weakref=True):
     memo: weakref.ref[Memo]
@@ -83,7 +86,7 @@ class _Allowance:
                 self._spent -= derived.size
                 self._values.discard(derived)
                 if memo := derived.memo():
-                    memo.values[derived.make].pop(derived.key, None)
+                    memo.values.get(derived.make, {}).pop(derived.key, None)
 
 
 _allowance = _Allowance()
@@ -91,12 +94,27 @@ _allowance = _Allowance()
 
 def owned_bytes(value: object, depth: int = 8) -> int:
     """About what dropping `value` would free: itself, and the parts that nothing else refers to."""
-    size, parts = sys.getsizeof(value), gc.get_referents(value) if depth else []
+    if not depth or isinstance(value, str | bytes):
+        return sys.getsizeof(value)
+    step, parts = _some_parts(value)
+    # One reference each from the value, `parts`, `part` and the call.
+    return sys.getsizeof(value) + step * sum(
+        owned_bytes(part, depth - 1) for part in parts if sys.getrefcount(part) <= 4
+    )
+
+
+def _some_parts(value: object) -> tuple[int, list[object]]:
+    """With how many parts each stands for. A large list or table is not gone through."""
+    if isinstance(value, dict) and len(value) > _SAMPLE:
+        ends = [
+            *itertools.islice(value.items(), _SAMPLE // 2),
+            *itertools.islice(reversed(value.items()), _SAMPLE // 2),
+        ]
+        return len(value) // _SAMPLE, [part for pair in ends for part in pair]
+    parts = value if isinstance(value, list) else gc.get_referents(value)
     if isinstance(value, dict) and len(parts) == len(value):
         parts += value  # the collector passes over keys that are all text
-    step = len(parts) // _SAMPLE | 1
-    # One reference each from the value, `parts`, the slice, `part` and the call.
-    return size + step * sum(owned_bytes(part, depth - 1) for part in parts[::step] if sys.getrefcount(part) <= 5)
+    return (step := len(parts) // _SAMPLE | 1), parts[::step]
 
 
 def _cached(

@@ -80,7 +80,7 @@ def _levels(value: object) -> frozenset[str]:
     return levels
 
 
-class Caller(Struct, frozen=True):
+class Caller(Struct, frozen=True, cache_hash=True):
     """Where `path` or `env` is None, the recorded login environment stands in. `home` never chooses roots."""
 
     workspace: Annotated[str | None, _folder, about("Where the agent works; without it, user-level skills only")] = None

@@ -127,5 +127,10 @@ def _ungated(catalog: Catalog) -> dict[str, Verdict]:
     }
 
 
+def is_current(trees: Sequence[Tree], scans: list[Scan]) -> bool:
+    """Whether these are still what the last check of each tree found."""
+    return _same([tree.latest for tree in trees], scans)
+
+
 def _same(these: list[Scan], those: list[Scan]) -> bool:
     return len(these) == len(those) and all(map(is_, these, those))

@@ -17,7 +17,7 @@ from openskilld.discovery.tree import Scan, Tree
 from openskilld.engine.cache import Memo
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.common import Common, Edition, Standpoint, new_judge
+from openskilld.engine.common import Common, Edition, Standpoint, is_current, new_judge
 from openskilld.engine.overlay import laid_over, overlay
 from openskilld.engine.rewording import reworded
 from openskilld.engine.settings import Settings
@@ -70,6 +70,7 @@ class View:
         self._common: Common | None = None
         self._own_trees: list[Tree] = []
         self._inputs: list[object] = []
+        self._edition: Edition | None = None
         self._scans: list[Scan] = []
 
     def own_folders(self) -> Folders:
@@ -108,7 +109,17 @@ class View:
 
     def is_behind(self) -> bool:
         """Whether a check for someone else has found a change among this caller's own skills. It does no I/O."""
-        return [id(tree.latest) for tree in self._own_trees] != list(map(id, self._scans))
+        return not is_current(self._own_trees, self._scans)
+
+    def shed(self) -> None:
+        """Frees what hangs on a catalog that will not be served again, without the work of making the next."""
+        if not (self._common and (edition := self._edition) and (latest := self.latest)):
+            return
+        if superseded := not is_current(self._common.trees, edition.scans):
+            edition.catalog.shared.clear()
+        if superseded or (self.is_behind() and not latest.is_common):
+            latest.shared.clear()
+            latest.derived.clear()
 
     def catalog(self, since: float) -> Catalog:
         with self._lock:
@@ -130,7 +141,7 @@ class View:
             inputs: list[object] = [roots, judge, edition, *scans]
             if self.latest is None or list(map(id, inputs)) != list(map(id, self._inputs)):
                 self.latest, self._inputs = self._build(roots, judge, edition, scans), inputs
-                self._scans = scans
+                self._edition, self._scans = edition, scans
             return self.latest
 
     def _new_judge(self) -> Fresh[Judge]:

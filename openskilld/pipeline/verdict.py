@@ -30,7 +30,7 @@ class Lack(Struct, frozen=True):
         return self.kind in ("bins", "any_bins")
 
 
-class Verdict(Struct, eq=False):
+class Verdict(Struct, eq=False, gc=False):
     file: SkillFile
     root: Root
     name: str

@@ -24,7 +24,7 @@ _FEWEST_ASKED = 20  # enough to order the skills that a message names, whatever 
 # How long the model may take to load, before words answer alone.
 HURRIED_SECONDS, PATIENT_SECONDS = 0.7, 15.0
 _REMEMBERED_CALLERS = 64
-_LOOSE_BESIDE_MODEL = 8
+_LEFT_LOOSE = 8  # edited skills that are not yet worth a shard, and the process that writes it
 
 
 class Match(Struct, frozen=True):
@@ -65,7 +65,7 @@ class Search:
         lacking = self.index.lacking(catalog)
         if lacking > FEW:
             self.meaning.release()
-        if lacking > _LOOSE_BESIDE_MODEL or not self.meaning.loaded:
+        if lacking > _LEFT_LOOSE:
             self.index.settle(catalog)
         if by_meaning:
             self.rankers.prepare(catalog)

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable
+from functools import lru_cache
 
 from msgspec import Struct, field
 
@@ -40,10 +41,14 @@ class _Layer(Struct):
         return self.whole and not self.waiting and all(each.shard.intact() for each in self.indexed)
 
     def take_loose(self, entries: list[IndexEntry]) -> None:
-        if bodies := {entry: read_body(entry) for entry in entries}:
-            # A file that changed a moment ago ranks by its head alone, until the next check finds its new version.
-            self.loose = Loose({entry.name: postings(entry, body or "") for entry, body in bodies.items()})
-            self.whole = None not in bodies.values()
+        found = {}
+        for entry in entries:
+            try:
+                found[entry.name] = _postings_of(entry)
+            except LookupError:
+                # It changed a moment ago, and ranks by its head alone until the next check finds its new version.
+                found[entry.name], self.whole = frozenset(postings(entry, "")), False
+        self.loose = Loose(found) if found else None
 
 
 class _Slot(Struct):
@@ -163,6 +168,13 @@ def _slot(catalog: Catalog, index: SearchIndex) -> _Slot:
 def _assembled(catalog: Catalog, index: SearchIndex) -> _Slot:
     """Holds the last layer that was put together from the cache, for the edits that follow."""
     return _Slot()
+
+
+@lru_cache(maxsize=_MOST_LOOSE)
+def _postings_of(entry: IndexEntry) -> frozenset[str]:
+    if (body := read_body(entry)) is None:
+        raise LookupError(entry.real_path)
+    return frozenset(postings(entry, body))
 
 
 def _entry(key: str, verdict: Verdict) -> IndexEntry:

@@ -208,7 +208,7 @@ def test_the_daemon_builds_unasked(user, cache):
     fill(user.personal, 20, random.Random(0))
     user.serve()
     wait_for(lambda: shards(cache))
-    user.skill("new")
+    fill(user.personal, 9, random.Random(1), "new")
     wait_for(lambda: len(shards(cache)) == 2)
 
 
