@@ -99,17 +99,12 @@ class Reloader(threading.Thread):
         kept = {Caller(), *self._engine.followed}
         return [view for rank, view in enumerate(self._engine.views()) if rank < _GLANCED_VIEWS or view.caller in kept]
 
-    def _one_a_workspace(self) -> list[View]:
-        """The others there differ only in PATH and the like, and catch up when they next ask."""
-        views = reversed(self._engine.views())
-        return [*{(view.caller.workspace, view.caller.add_dirs, view.caller.sources): view for view in views}.values()]
-
     def _sweep(self) -> None:
         """The safety net for changes behind links and in unwatched roots: as often as is nearly free."""
         began, now = time.thread_time(), time.monotonic()
         for tree in self._engine.trees():
             _count(tree, now)  # a tree reports its own changes
-        if any(map(self._engine.is_outdated, self._one_a_workspace())):
+        if any(map(self._engine.is_outdated, self._engine.leading_views())):
             self._idle_outdated = True
             self._engine.report_change()
         self._sweep_at = now + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SWEEP_SHARE)
@@ -119,7 +114,7 @@ class Reloader(threading.Thread):
         self.reloads += 1
         settings, views = engine.current_settings(since), engine.views()
         looked_at, self._idle_outdated = (
-            self._active() + (self._one_a_workspace() if self._idle_outdated else []),
+            self._active() + (engine.leading_views() if self._idle_outdated else []),
             False,
         )
         outdated = [view.caller for view in views if view.settings is not settings]

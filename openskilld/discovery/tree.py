@@ -53,7 +53,7 @@ class Tree(Checked[Scan]):
 
     def watch(self, barrier: Barrier) -> bool:
         """
-        Has `barrier` vouch for all that it can: not for links, nor the root itself, whose way there may change.
+        Has `barrier` vouch for all that it can: not for links, nor for the way to the root.
         False on a file system that is not local. Raises `OSError` when watches run out; checks stay right.
         """
         with self._lock:
@@ -94,16 +94,18 @@ class Tree(Checked[Scan]):
                         raise
         # A stamp that still holds once the watch is in place shows that nothing slipped in between.
         for path, stamp in zip(paths, current_stamps(paths), strict=True):
-            if stamp == self._stamps[path] and path in watches.numbers and path != self.root.path:
+            if stamp == self._stamps[path] and path in watches.numbers:
                 self._unvouched.pop(path, None)
-        return not any(path in self._unvouched for path in paths if path != self.root.path)
+        return not any(path in self._unvouched for path in paths)
 
     def _check(self) -> Scan:
         # A folder above the root can be moved, and a link to it mended, without changing any stamp.
         real_path = self.root.read_from or os.path.realpath(self.root.path)
         reshaped = real_path != self._real_path
         if self._watches:
-            reshaped |= self._take_in(self._watches, self._watches.take(), moved=reshaped)
+            # By a change above it, another folder may have taken the root's place.
+            moved = reshaped or identity(real_path) != self._inode
+            reshaped = self._take_in(self._watches, self._watches.take(), moved=moved)
         paths = self._unvouched
         current, recorded = current_stamps(paths.values()), list(map(self._stamps.__getitem__, paths))
         if current == recorded and not reshaped:
@@ -152,13 +154,11 @@ class Tree(Checked[Scan]):
             self._on_change()  # so that it is watched anew
 
     def _walk(self, real_path: str, changed: list[str]) -> tuple[str, ...]:
-        if self._watches and identity(self.root.path) != self._inode:
-            self._stop_watching()  # another folder has taken the root's place, by a change above it
-            changed = list(self._stamps)
         unchanged = self._stamps.copy()
         for path in changed:
             del unchanged[path]
-        self._inode = identity(real_path)
+        if not self._watches:  # or a swap since the check would go unseen, with the watches left on the old folder
+            self._inode = identity(real_path)
         cache, self._cache = self._cache, None
         walk = Walk(self.root, real_path, cache.read() if cache else self._found, unchanged).run()
         if cache:

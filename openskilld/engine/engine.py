@@ -121,9 +121,16 @@ class Engine:
         with self._lock:
             return [view for view, _ in reversed(self._views.values())]
 
+    def leading_views(self) -> list[View]:
+        """The latest in each workspace. The others there differ in PATH and the like, and catch up when they ask."""
+        leading: dict[object, View] = {}
+        for view in self.views():
+            leading.setdefault((view.caller.workspace, view.caller.add_dirs, view.caller.sources), view)
+        return list(leading.values())
+
     def trees(self) -> list[Tree]:
         """Those that can be looked at without running into a stall."""
-        trees, views = dict[Tree, None](), self.views()
+        trees, views = dict[Tree, None](), self.leading_views()
         if suspect := self.stalls.paths(SUSPECT_SECONDS):
             views = [view for view in views if not view.own_folders().among(suspect)]
         for view in views:

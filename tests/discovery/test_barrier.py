@@ -107,13 +107,13 @@ def test_random_changes_give_the_same_with_and_without_it(tmp_path, barrier, see
         assert len(barrier) <= limit
 
 
-def test_only_the_root_and_links_are_looked_at(tmp_path, barrier, monkeypatch):
+def test_only_links_are_looked_at(tmp_path, barrier, monkeypatch):
     root = tmp_path / "skills"
     for number in range(30):
         write_skill(root, f"group{number % 3}/s{number}")
     (root / "linked").symlink_to(write_skill(tmp_path, "elsewhere").parent)
     tree = watched(root, barrier)
-    assert stats_in_a_check(tree, monkeypatch) == [str(root), f"{root}/linked", f"{root}/linked/SKILL.md"]
+    assert stats_in_a_check(tree, monkeypatch) == [f"{root}/linked", f"{root}/linked/SKILL.md"]
 
 
 def test_other_files_cause_no_walk(tmp_path, barrier, monkeypatch):
