@@ -194,7 +194,7 @@ def _tune_process() -> None:
     # A check lets go of the interpreter at each `stat`; by default a busy thread would keep it for 5 ms.
     sys.setswitchinterval(0.0002)
     gc.freeze()
-    gc.set_threshold(5000, 10, 100)  # often enough that no pause is long
+    gc.set_threshold(2000, 3, 1000)  # often enough that no pause is long
     # One heap, or glibc keeps freed buffers, some megabytes, for each thread that has ever searched.
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_ARENA_MAX, 1)

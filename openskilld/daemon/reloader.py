@@ -19,7 +19,7 @@ log = logging.getLogger("openskilld")
 
 _SETTLE = 0.03  # lets an editor finish its save, and a new stamp become trustworthy
 _GLANCED_VIEWS = 6
-_BREATH = 0.003  # between the views of a long round, or requests would wait their turn at every system call
+_BREATH = 0.008  # between the views of a long round, or requests would wait their turn at every system call
 _SWEEP_SHARE = 0.0015  # of one processor
 _LONGEST_PAUSE = 120  # seconds between sweeps
 

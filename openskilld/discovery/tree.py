@@ -5,9 +5,10 @@ from __future__ import annotations
 import errno
 import os
 import weakref
+from bisect import insort
 from collections.abc import Callable, Iterable
 from itertools import compress
-from operator import ne
+from operator import methodcaller, ne
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -16,7 +17,7 @@ from openskilld.base.stamps import UNSETTLED, Checked, current_stamps, identity
 from openskilld.discovery.file import SkillFile, read_skill_file
 from openskilld.discovery.parse_cache import ParseCache
 from openskilld.discovery.root import Root
-from openskilld.discovery.walk import Found, Walk
+from openskilld.discovery.walk import MAX_FOLDERS, MAX_SKILLS, Found, Walk, order_of
 
 if TYPE_CHECKING:
     from openskilld.discovery.barrier import Barrier, Seen, Watches
@@ -45,6 +46,7 @@ class Tree(Checked[Scan]):
         self._unvouched: dict[str, bytes] = {}  # the paths that a check must stat, encoded once
         self._watches: Watches | None = None
         self._all_watched = False
+        self._plain = False  # as the last walk says
 
     @property
     def latest(self) -> Scan:
@@ -101,10 +103,10 @@ class Tree(Checked[Scan]):
     def _check(self) -> Scan:
         # A folder above the root can be moved, and a link to it mended, without changing any stamp.
         real_path = self.root.read_from or os.path.realpath(self.root.path)
-        reshaped = real_path != self._real_path
+        reshaped = {self.root.path} if real_path != self._real_path else set()
         if self._watches:
             # By a change above it, another folder may have taken the root's place.
-            moved = reshaped or identity(real_path) != self._inode
+            moved = bool(reshaped) or identity(real_path) != self._inode
             reshaped = self._take_in(self._watches, self._watches.take(), moved=moved)
         paths = self._unvouched
         current, recorded = current_stamps(paths.values()), list(map(self._stamps.__getitem__, paths))
@@ -113,7 +115,7 @@ class Tree(Checked[Scan]):
         changed = list(compress(paths, map(ne, current, recorded)))
         self._all_watched = False
         warnings = self._value.warnings
-        if reshaped or not all(map(self._reread, changed)):
+        if (reshaped or not all(map(self._reread, changed))) and not self._walk_below({*reshaped, *changed}):
             warnings = self._walk(real_path, changed)
         scan = Scan(tuple([found.file for found in self._found.values()]), warnings)
         if scan == self._value:
@@ -121,13 +123,13 @@ class Tree(Checked[Scan]):
         self._on_change()
         return scan
 
-    def _take_in(self, watches: Watches, seen: Seen, *, moved: bool) -> bool:
-        """Stops vouching for what has changed. True if the root must be walked again."""
+    def _take_in(self, watches: Watches, seen: Seen, *, moved: bool) -> set[str]:
+        """Stops vouching for what has changed. Gives the places that must be walked again."""
         entries = [path for path, is_folder in seen.entries.items() if is_folder or self._may_be_skill(path)]
         folders = [*entries, *(path for path in seen.paths if path not in self._found)]
         if moved or seen.everything or len(folders) > _MOST_FORGOTTEN:
             self._stop_watching()
-            return True
+            return {self.root.path}
         if folders:
             below = tuple(f"{folder}/" for folder in folders)
             self._doubt([path for path in watches.numbers if f"{path}/".startswith(below)], watches)
@@ -135,7 +137,7 @@ class Tree(Checked[Scan]):
             self._doubt(files, watches)
             # The event is believed over the stamp, which a write through a mapping may have left as it was.
             self._stamps.update(dict.fromkeys(files, UNSETTLED))
-        return bool(folders)
+        return set(folders)
 
     def _may_be_skill(self, path: str) -> bool:
         """Any other file in a listed folder is nothing to us."""
@@ -165,6 +167,7 @@ class Tree(Checked[Scan]):
             cache.update(walk.earlier, walk.found.values())
         earlier, self._real_path = self._stamps, real_path
         self._found, self._stamps, self._folders = walk.found, walk.stamps, walk.folders
+        self._plain = walk.plain and not self.root.commands and self.root.only is None
         vouched: set[str] = set()
         if watches := self._watches:
             # A folder's watch has seen all that its new stamp shows, and what it saw after `take` is still to come.
@@ -173,6 +176,39 @@ class Tree(Checked[Scan]):
             vouched = watches.numbers.keys() - self._unvouched.keys()
         self._unvouched = {path: os.fsencode(path) for path in walk.stamps if path not in vouched}
         return tuple(walk.warnings)
+
+    def _walk_below(self, changed: set[str]) -> bool:
+        """Walks only the root's entries that hold these paths. False where a whole walk might give more."""
+        top = self.root.path
+        if not self._plain or top in changed or len(changed) > _MOST_FORGOTTEN:
+            return False
+        names = {path[len(top) + 1 :].partition("/")[0] for path in changed}
+        entries = {f"{top}/{name}" for name in names}
+        below = tuple(f"{entry}/" for entry in entries)
+        gone = {*entries, *filter(methodcaller("startswith", below), self._stamps)}
+        if len(gone) > _MOST_FORGOTTEN:
+            return False
+        walk = Walk(self.root, self._real_path, self._found, {}).run_below(names)
+        too_many = (
+            len(self._folders) + len(walk.folders) >= MAX_FOLDERS or len(self._found) + len(walk.found) >= MAX_SKILLS
+        )
+        if not walk.plain or too_many or len(walk.stamps) > _MOST_FORGOTTEN:
+            return False
+        if self._watches:
+            self._watches.drop(gone)
+        found, self._stamps = self._found, self._stamps.copy()
+        for path in gone:
+            for table in (found, self._stamps, self._unvouched):
+                table.pop(path, None)
+        paths = list(found)
+        for path in walk.found:
+            insort(paths, path, key=order_of)
+        found |= walk.found
+        self._found = dict(zip(paths, map(found.__getitem__, paths), strict=True))
+        self._folders = [path for path in self._folders if path not in gone] + walk.folders
+        self._stamps |= walk.stamps
+        self._unvouched |= {path: os.fsencode(path) for path in walk.stamps}
+        return True
 
     def _reread(self, path: str) -> bool:
         """Takes in a plain edit without walking the root. False when the change may be more than that."""

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -45,14 +45,26 @@ class Walk(Struct):
     stamps: dict[str, int] = {}
     warnings: list[str] = []
     folders: list[str] = []  # those listed that no link leads to, each after its parent
+    plain: bool = True  # it met no link and no limit, so each entry of the root stands on its own
     _folders: deque[_Folder] = field(default_factory=deque)
     _links: deque[_Folder] = field(default_factory=deque)
 
     def run(self) -> "Walk":
         if self.root.only is not None:
             return self._take_only(sorted(self.root.only))
-        top = _Folder(self.root.path, self.real_path, os.path.basename(self.root.path), 0)
-        self._links.append(top)
+        self._links.append(_Folder(self.root.path, self.real_path, os.path.basename(self.root.path), 0))
+        return self._go_through()
+
+    def run_below(self, names: Iterable[str]) -> "Walk":
+        """Only these entries of the root."""
+        for name in sorted(names):
+            real = f"{self.real_path}/{name}"
+            self.plain &= not os.path.islink(real) and name.lower() != "skill.md"
+            if os.path.isdir(real):
+                self._folders.append(_Folder(f"{self.root.path}/{name}", real, name, 1))
+        return self._go_through() if self.plain else self
+
+    def _go_through(self) -> "Walk":
         seen: set[str] = set()
         listed = 0
         # Links wait until last, so that a folder reached twice is known by its own path.
@@ -66,7 +78,8 @@ class Walk(Struct):
                 continue
             if listed >= MAX_FOLDERS or len(self.found) >= MAX_SKILLS:
                 limits = f"{MAX_FOLDERS:,} folders or {MAX_SKILLS:,} skills"
-                self._refuse(self.root.path, top.name, f"the walk stopped at the limit of {limits} in one root")
+                problem = f"the walk stopped at the limit of {limits} in one root"
+                self._refuse(self.root.path, os.path.basename(self.root.path), problem)
                 break
             seen.add(folder.real)
             if self.root.commands or not self._take(folder, "SKILL.md", folder.name) or self._holds_more(folder):
@@ -139,7 +152,7 @@ class Walk(Struct):
         elif entry.is_dir(follow_symlinks=False):
             self._queue(self._folders, _Folder(path, entry.path, name, folder.level + 1))
         elif entry.is_symlink() and name.lower() != "skill.md":
-            self.stamps[path] = stamp_at(entry.path)
+            self.stamps[path], self.plain = stamp_at(entry.path), False
             real = os.path.realpath(entry.path)
             if not os.path.exists(real):
                 self._refuse(path, name, describe(FileNotFoundError(2, "")))
@@ -147,6 +160,7 @@ class Walk(Struct):
                 self._queue(self._links, _Folder(path, real, name, folder.level + 1))
 
     def _queue(self, queue: deque[_Folder], folder: _Folder) -> None:
+        self.plain &= folder.level <= MAX_LEVELS
         if folder.level <= MAX_LEVELS:
             queue.append(folder)
         elif not self.warnings and (self.found or os.path.lexists(f"{folder.real}/SKILL.md")):
@@ -154,7 +168,12 @@ class Walk(Struct):
             self.warnings.append(f"{folder.path} is not searched: skills may lie at most {MAX_LEVELS} levels deep")
 
     def _refuse(self, path: str, name: str, problem: str) -> None:
-        earlier = self.earlier.get(path)
+        earlier, self.plain = self.earlier.get(path), False
         same = earlier is not None and earlier.file.problem == problem
         self.found[path] = earlier if earlier and same else Found(SkillFile(path, path, name, problem=problem), "")
         self.stamps.setdefault(path, stamp_at(path))
+
+
+def order_of(path: str) -> tuple[int, list[str]]:
+    """Where a file comes in a plain walk: by depth, and then by the name of each folder on the way."""
+    return path.count("/"), path.split("/")

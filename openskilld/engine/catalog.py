@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Mapping
-from itertools import compress
+from itertools import compress, filterfalse
 from operator import is_not
 
 from msgspec import Struct, field
@@ -134,8 +134,10 @@ class Catalog(Struct, eq=False, weakref=True):
 
 
 def changed_names(before: Mapping[str, Verdict], now: Mapping[str, Verdict]) -> list[str]:
-    """Those of `now` that are new or have another verdict."""
-    return list(compress(now, map(is_not, now.values(), map(before.get, now))))
+    """Those that are new, gone or have another verdict."""
+    changed = list(compress(now, map(is_not, now.values(), map(before.get, now))))
+    kept = len(now) - sum(name not in before for name in changed)
+    return changed + list(filterfalse(now.__contains__, before)) if kept < len(before) else changed
 
 
 def _names(verdict: Verdict) -> tuple[str, str]:

@@ -24,6 +24,7 @@ from openskilld.hooks.registry import BuiltIn
 
 MAX_VIEWS = 256
 MAX_VIEW_BYTES = 96 * 2**20  # over all views, apart from the user-level skills themselves
+_WEIGH_SECONDS = 1  # between passes over all views, while none is new or has grown
 
 
 class Engine:
@@ -35,7 +36,7 @@ class Engine:
         self.stalls = Stalls(self.report_change)
         self.followed: frozenset[Caller] = frozenset()
         self._on_change = on_change
-        self._reported_at = 0.0
+        self._reported_at = self._weighed_at = 0.0
         self._own_folders = Folders((os.path.dirname(places.config_file), places.data))
         self._lock = threading.RLock()
         self._views: OrderedDict[Caller, tuple[View, float]] = OrderedDict()
@@ -63,8 +64,8 @@ class Engine:
         self._enter(view.own_folders if touch else view.folders, patience)
         using(view.folders)
         # `earlier` keeps its trees alive until the new view has taken them over.
-        before, catalog = view.latest, view.catalog(since)
-        if catalog is not before:
+        before, size, catalog = view.latest, view.size, view.catalog(since)
+        if catalog is not before and (before is None or view.size > size or self._weighed_at < since - _WEIGH_SECONDS):
             self._evict_surplus()
         if touch and view is not earlier:
             self._on_change()
@@ -154,7 +155,7 @@ class Engine:
 
     def _evict_surplus(self) -> None:
         with self._lock:
-            size, tables = 0, set()
+            size, tables, self._weighed_at = 0, set(), time.monotonic()
             for kept, view in enumerate(self.views()):
                 size += view.size
                 # An idle view holds on to an earlier state of the user's skills; many may hold the same one.

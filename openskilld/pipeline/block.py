@@ -3,6 +3,7 @@
 from bisect import bisect_left, insort
 from collections.abc import Container, Mapping, Sequence
 from itertools import islice, takewhile
+from operator import attrgetter
 from typing import overload
 
 from msgspec import Struct
@@ -92,7 +93,7 @@ def build_block(
         return fit(_Candidates(shared, paths), format, budget, pinned, *shares), shared
 
     block, final = supervised(work) if isinstance(format.entry, Leashed) else work()
-    return block, [verdict.name for verdict in final[block.choice.listed :]]
+    return block, list(map(attrgetter("name"), final[block.choice.listed :]))
 
 
 class _Candidates(Sequence[Candidate]):

@@ -26,7 +26,7 @@ def barrier():
 
 def scan(tree):
     found = tree.get(time.monotonic())
-    return sorted((file.path, file.real_path if file.skill else "", file.digest, file.problem) for file in found.files)
+    return [(file.path, file.real_path if file.skill else "", file.digest, file.problem) for file in found.files]
 
 
 def watched(root, barrier):
@@ -51,7 +51,7 @@ def stats_in_a_check(tree, monkeypatch):
     return sorted(map(os.fsdecode, asked))
 
 
-def change_at_random(top, chance, count):
+def change_at_random(top, chance, count, links):
     root, away = top / "above/skills", top / "away"
     places = [base / name for base in (root, root / "group", root / "group/inner", away) for name in "abc"]
     one, other = chance.sample([*places, root / "group", root / "group/inner"], 2)
@@ -82,7 +82,8 @@ def change_at_random(top, chance, count):
         lambda: one.rename(other),
         lambda: one.unlink() if one.is_symlink() else shutil.rmtree(one),
         lambda: one.mkdir(parents=True),
-        lambda: one.symlink_to(other),
+        lambda: links and one.symlink_to(other),
+        lambda: write(root / "SKILL.md", text) if chance.random() < 0.3 else (root / "SKILL.md").unlink(),
         lambda: swap(chance.choice([root, root.parent, one])),
         save_by_rename,
         edit_through_a_hard_link,
@@ -92,14 +93,14 @@ def change_at_random(top, chance, count):
         chance.choice(kinds)()
 
 
-@pytest.mark.parametrize(("seed", "limit"), [(1, 1000), (2, 1000), (3, 4)])
-def test_random_changes_give_the_same_with_and_without_it(tmp_path, barrier, seed, limit):
+@pytest.mark.parametrize(("seed", "limit", "links"), [(1, 1000, True), (2, 1000, False), (3, 4, True), (4, 6, False)])
+def test_random_changes_give_the_same_with_and_without_it(tmp_path, barrier, seed, limit, links):
     chance, root, barrier.limit = random.Random(seed), tmp_path / "above/skills", limit
     for name in ("a", "b", "group/a", "group/inner/c"):
         write_skill(root, name)
     tree, twin, by_stat = watched(root, barrier), watched(root, barrier), Tree(Root(str(root)), lambda: None)
     for count in range(TRIALS):
-        change_at_random(tmp_path, chance, count)
+        change_at_random(tmp_path, chance, count, links)
         if chance.random() < 0.7:
             assert scan(tree) == scan(by_stat) == scan(Tree(tree.root, lambda: None)), count
         if chance.random() < 0.4:
@@ -114,6 +115,18 @@ def test_only_links_are_looked_at(tmp_path, barrier, monkeypatch):
     (root / "linked").symlink_to(write_skill(tmp_path, "elsewhere").parent)
     tree = watched(root, barrier)
     assert stats_in_a_check(tree, monkeypatch) == [f"{root}/linked", f"{root}/linked/SKILL.md"]
+
+
+def test_a_skill_that_comes_or_goes_causes_no_walk_of_the_others(tmp_path, barrier, monkeypatch):
+    for name in ("a", "c", "group/a"):
+        write_skill(tmp_path / "skills", name)
+    tree = watched(tmp_path / "skills", barrier)
+    monkeypatch.delattr(trees.Walk, "run")
+    write_skill(tmp_path / "skills", "b")
+    shutil.rmtree(tmp_path / "skills/a")
+    assert [os.path.relpath(path, tmp_path / "skills") for path, *_ in scan(tree)] == [
+        f"{name}/SKILL.md" for name in ("b", "c", "group/a")
+    ]
 
 
 def test_other_files_cause_no_walk(tmp_path, barrier, monkeypatch):

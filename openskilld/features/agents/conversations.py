@@ -25,7 +25,7 @@ from openskilld.features.agents.marks import LayeredMarks
 MAX_CONVERSATIONS = 200
 MAX_NAMES = 200
 MAX_PROJECT_COMMANDS = 500
-_MARKS_IN_FLIGHT = 8
+_MARKS_IN_FLIGHT = 16
 
 
 T = TypeVar("T")

@@ -15,28 +15,30 @@ from openskilld.pipeline.verdict import Verdict
 
 WAITING = ""  # the mark of a blocked skill
 ABSENT = "-"  # and of one that the model may not hear of
-_MOST_KEPT = 100  # comparisons, and names in each
+_MOST_STEPS, _LARGEST_STEP = 64, 100
 
 
 class Marks(Struct, eq=False):
     by_name: dict[str, str]
     key: str
-    _compared: dict[str, dict[str, str]] = {}
+    steps: tuple[tuple[str, dict[str, str]], ...] = ()  # back in time: each earlier key, with the marks that differed
 
     @classmethod
     def of(cls, by_name: dict[str, str]) -> "Marks":
         return cls(by_name, _short_hash("\0".join([*by_name, *by_name.values()]), 12))
 
     def since(self, key: str, stored: Callable[[str], dict[str, str] | None]) -> dict[str, str] | None:
-        """The marks that differed under an earlier `key`, as they were then. None if those are lost."""
-        if key == self.key:
-            return {}
-        if (changes := self._compared.get(key)) is None and (earlier := stored(key)) is not None:
-            changes = {name: was for name, mark in self.by_name.items() if (was := earlier.pop(name, ABSENT)) != mark}
-            changes |= earlier
-            if max(len(changes), len(self._compared)) < _MOST_KEPT:
-                self._compared[key] = changes
-        return changes
+        """As they were under an earlier `key`, the marks that may have been others. None if those are lost."""
+        changes: dict[str, str] = {}
+        for earlier_key, step in ((self.key, {}), *self.steps):
+            changes |= step
+            if earlier_key == key:
+                return changes
+        if (earlier := stored(key)) is None:
+            return None
+        return {
+            name: was for name, mark in self.by_name.items() if (was := earlier.pop(name, ABSENT)) != mark
+        } | earlier
 
 
 class LayeredMarks(Struct, frozen=True):
@@ -65,16 +67,20 @@ class LayeredMarks(Struct, frozen=True):
         return {name: was for name, was in before.items() if was != own.get(name, common.get(name, ABSENT))}
 
 
-_latest: list[tuple[Mapping[str, Verdict], dict[str, str]]] = [({}, {})]
+_latest: list[tuple[Mapping[str, Verdict], Marks]] = [({}, Marks({}, ""))]
 
 
 @per_verdicts
 def _common(common: Catalog) -> Marks:
-    winners, [(earlier, known)] = common.winners, _latest
-    known = known | {name: _mark(winners[name]) for name in changed_names(earlier, winners)}
-    by_name = dict(zip(winners, map(known.__getitem__, winners), strict=True))
-    _latest[0] = winners, by_name
-    return Marks.of(by_name)
+    winners, [(before, earlier)] = common.winners, _latest
+    changed = changed_names(before, winners)
+    known = earlier.by_name | {name: _mark(winners[name]) for name in changed if name in winners}
+    marks = Marks.of(dict(zip(winners, map(known.__getitem__, winners), strict=True)))
+    if len(changed) <= _LARGEST_STEP:
+        step = earlier.key, {name: earlier.by_name.get(name, ABSENT) for name in changed}
+        marks.steps = (step, *earlier.steps)[:_MOST_STEPS]
+    _latest[0] = winners, marks
+    return marks
 
 
 def _mark(verdict: Verdict) -> str:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from msgspec import Struct, field
 
-from openskilld.engine.cache import per_outline, per_verdicts
+from openskilld.engine.cache import per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog, changed_names
 from openskilld.features.search.builder import FEW, Builder
@@ -24,6 +24,7 @@ from openskilld.skill.model import Value
 # That is sooner, and keeps tantivy's writer out of the daemon's memory.
 _MOST_LOOSE = 16
 _OPEN_SCOPES = 16
+_LARGE = 300  # skills; fewer are matched to their shards in no time
 _TAG_KEYS = ("tags", "keywords", "triggers", "trigger", "aliases", "category")
 _LONGEST_TAGS = 2000
 
@@ -64,6 +65,7 @@ class SearchIndex:
         self._wake = wake
         self._cache = ShardCache(cache, self.builder)
         self._unsettled: set[Caller] = set()
+        self._large: list[_Layer] = []  # the latest that were put together from the cache
         self._open: dict[str, list[Use]] = {}  # keeps each scope's shards open from one catalog to the next
 
     def corpus(self, catalog: Catalog) -> Corpus:
@@ -96,7 +98,7 @@ class SearchIndex:
         for each in layers(catalog):
             slot = _slot(each, self)
             if not (slot.layer and slot.layer.usable and not slot.layer.lacking):
-                layer = _assembled(each, self).layer = self._assemble(own_skills(each), patient=True)
+                layer = self._assemble(own_skills(each), patient=True)
                 with slot.lock:
                     slot.layer = layer
 
@@ -104,25 +106,24 @@ class SearchIndex:
         slot = _slot(catalog, self)
         with slot.lock:
             if not (slot.layer and slot.layer.usable):
-                skills, assembled = own_skills(catalog), _assembled(catalog, self)
-                if not (layer := self._amended(assembled.layer, skills)):
-                    layer = assembled.layer = self._assemble(skills, patient=False)
-                slot.layer = layer
+                skills = own_skills(catalog)
+                slot.layer = layer = self._amended(skills) or self._assemble(skills, patient=False)
                 if wake and self._wake and layer.whole and layer.lacking:
                     self._unsettled.add(catalog.caller)
                     self._wake()
             return slot.layer
 
-    def _amended(self, earlier: _Layer | None, skills: dict[str, Verdict]) -> _Layer | None:
+    def _amended(self, skills: dict[str, Verdict]) -> _Layer | None:
         """After a few edits in the daemon, without matching every skill to a shard again."""
-        if not (self._wake and earlier and earlier.usable and len(earlier.skills) == len(skills)):
-            return None
-        edited = [*{*changed_names(earlier.skills, skills), *(earlier.loose.names if earlier.loose else ())}]
-        if len(edited) > _MOST_LOOSE or not all(name in skills and name in earlier.skills for name in edited):
-            return None
-        layer = _Layer(skills, [each.without(edited) for each in earlier.indexed], lacking=len(edited))
-        layer.take_loose([_entry(content_key(skills[name]), skills[name]) for name in edited])
-        return layer
+        for earlier in self._large:
+            if abs(len(skills) - len(earlier.skills)) <= _MOST_LOOSE and earlier.usable:
+                changed = {*changed_names(earlier.skills, skills), *(earlier.loose.names if earlier.loose else ())}
+                if len(changed) <= _MOST_LOOSE:
+                    entries = [_entry(content_key(skills[name]), skills[name]) for name in changed if name in skills]
+                    layer = _Layer(skills, [each.without(changed) for each in earlier.indexed], lacking=len(entries))
+                    layer.take_loose(entries)
+                    return layer
+        return None
 
     def _assemble(self, skills: dict[str, Verdict], *, patient: bool) -> _Layer:
         names: dict[str, str] = {}
@@ -150,6 +151,10 @@ class SearchIndex:
             else:
                 loose += entries(lacking)
         layer.take_loose(loose)
+        if self._wake and len(skills) > _LARGE:
+            # One more, since the user's skills and a workspace's may both be many.
+            unlike = [each for each in self._large if abs(len(skills) - len(each.skills)) > _MOST_LOOSE]
+            self._large = [layer, *unlike[:1]]
         return layer
 
     def _keep_open(self, scope: str, uses: list[Use]) -> None:
@@ -161,12 +166,6 @@ class SearchIndex:
 
 @per_verdicts
 def _slot(catalog: Catalog, index: SearchIndex) -> _Slot:
-    return _Slot()
-
-
-@per_outline
-def _assembled(catalog: Catalog, index: SearchIndex) -> _Slot:
-    """Holds the last layer that was put together from the cache, for the edits that follow."""
     return _Slot()
 
 

@@ -211,7 +211,7 @@ def test_memory_is_bounded_and_holds_no_message(user, hook, monkeypatch):
         user.skill("rotate-tls", f"{TLS} Version  {number}.")
         assert TLS in hook("claude", "UserPromptSubmit", f"../../{number}", prompt=f"{ABOUT_TLS} s3cret")
     kept = list((user.home / ".local/state/openskilld/conversations").glob("*.json"))
-    assert len(kept) <= 3 + 16 + 3 and not any("s3cret" in path.read_text() for path in kept)
+    assert len(kept) <= 3 + 32 + 3 and not any("s3cret" in path.read_text() for path in kept)
 
 
 def test_only_what_was_delivered_counts_and_a_missed_block_comes_with_the_next_message(user, ask, hook):

@@ -66,11 +66,14 @@ def test_scores_depend_on_neither_history_nor_other_workspaces(user, tmp_path, m
         assert scores(app, mine) == scores(App(), mine)
 
 
-def test_edit_upon_edit_in_the_daemon_scores_as_a_new_index_would(user):
+def test_edit_upon_edit_in_the_daemon_scores_as_a_new_index_would(user, monkeypatch):
+    monkeypatch.setattr("openskilld.features.search.index._LARGE", 0)
     chance, daemon = random.Random(4), App(on_change=lambda: None)
     fill(user.personal, 30, chance)
+    daemon.search.index.settle(daemon.engine.catalog(Caller()))
     for _ in range(25):
-        write_skill(user.personal, f"s{chance.randrange(30)}", " ".join(chance.sample(WORDS, 3)))
+        write_skill(user.personal, f"s{chance.randrange(40)}", " ".join(chance.sample(WORDS, 3)))
+        shutil.rmtree(user.personal / f"s{chance.randrange(90)}", ignore_errors=True)
         assert scores(daemon, Caller(), limit=30) == scores(App(), Caller(), limit=30)
         if chance.random() < 0.1:
             daemon.search.index.settle(daemon.engine.catalog(Caller()))
