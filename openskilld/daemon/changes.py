@@ -3,7 +3,6 @@
 import logging
 import queue
 import threading
-import weakref
 from collections.abc import Mapping
 from functools import partial
 
@@ -66,7 +65,8 @@ class PluginChanges:
     def __init__(self, engine: Engine, reloader: Reloader) -> None:
         self._engine = engine
         self._reloader = reloader
-        self._seen: dict[Caller, tuple[weakref.ref[Catalog], Snapshot]] = {}
+        self._seen: dict[Caller, Snapshot] = {}
+        self._own: dict[Caller, object] = {}  # each view's own verdicts at the last look
         self._queues: dict[tuple[str, str], queue.Queue[tuple[Implementation, Change]]] = {}
 
     def __call__(self) -> None:
@@ -82,21 +82,23 @@ class PluginChanges:
         views = [view for view in self._engine.views() if view.caller.workspace] if workspaces else []
         self._seen = {caller: seen for caller, seen in self._seen.items() if self._engine.knows(caller)}
         # The reload has checked every root, and brought up to date a view of each workspace whose roots had changed.
-        found = [self._change(Caller()), *(self._change(v.caller, None if v.is_behind() else v.latest) for v in views)]
+        looked_at, self._own = self._own, {view.caller: view.own for view in views}
+        moved = [view.caller for view in views if view.is_behind() or view.own != looked_at.get(view.caller)]
+        found = list(map(self._change, [Caller(), *moved]))
         # Its other callers catch up now, or the same change would be told again when they next ask.
         stirred = {change.workspace for change in found if change}
         found += [self._change(view.caller) for view in views if view.caller.workspace in stirred]
         # They see it under different revisions.
         return list({replace(change, revision=""): change for change in found if change}.values())
 
-    def _change(self, caller: Caller, catalog: Catalog | None = None) -> Change | None:
+    def _change(self, caller: Caller) -> Change | None:
         """What changes during a stall is told after it."""
-        catalog, seen = catalog or self._engine.refresh(caller, self._reloader.since), self._seen.get(caller)
-        if catalog is None or (seen and seen[0]() is catalog):
+        if not (catalog := self._engine.refresh(caller, self._reloader.since)):
+            self._own.pop(caller, None)
             return None
         now = (Snapshot.of_workspace if caller.workspace else Snapshot.of)(catalog)
-        self._seen[caller] = weakref.ref(catalog), now
-        return replace(now.since(seen[1]), workspace=caller.workspace) if seen and now.marks != seen[1].marks else None
+        earlier, self._seen[caller], self._own[caller] = self._seen.get(caller, now), now, catalog.own
+        return replace(now.since(earlier), workspace=caller.workspace) if now.marks != earlier.marks else None
 
     def _queue_of(self, hook: Implementation) -> queue.Queue[tuple[Implementation, Change]]:
         """A thread for each plugin, so that one that hangs holds up neither the daemon nor another plugin."""

@@ -1,15 +1,10 @@
 """Puts the daemon together and runs it until it is told to stop."""
 
 import asyncio
-import contextlib
-import ctypes
-import gc
 import logging
 import os
-import resource
 import signal
 import socket
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -24,7 +19,7 @@ from openskilld.api.routes.status import DaemonStatus
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.stamps import identity
 from openskilld.daemon.changes import PluginChanges
-from openskilld.daemon.connections import MAX_CONNECTIONS, Connections
+from openskilld.daemon.connections import Connections
 from openskilld.daemon.jobs import upgrade
 from openskilld.daemon.jobs.git import CHECK_SECONDS, Fetcher
 from openskilld.daemon.jobs.install import Installs
@@ -36,6 +31,7 @@ from openskilld.daemon.reloader import Reloader
 from openskilld.daemon.server import Handler
 from openskilld.daemon.streams import Streams
 from openskilld.daemon.systemd import Systemd
+from openskilld.daemon.tuning import give_back_memory, tune_process
 from openskilld.engine.settings import Settings
 from openskilld.features.agents.upkeep import update_agents
 
@@ -44,14 +40,14 @@ log = logging.getLogger("openskilld")
 GLANCE_SECONDS = 1.5
 RESCAN_SECONDS = 10 * 60
 IDLE_SECONDS = 30 * 60
+TRIM_SECONDS = 10
 _DRAIN_SECONDS = 5
 _EXIT_SECONDS = 10
-_M_ARENA_MAX, _M_MMAP_THRESHOLD = -8, -3
-_DESCRIPTORS = MAX_CONNECTIONS + BACKLOG + 512
 
 
 class Daemon:
     def __init__(self, *, may_install: bool = True, on_demand: bool = False) -> None:
+        tune_process()  # before there is a second thread
         self._may_install, self._on_demand = may_install, on_demand
         self._systemd = Systemd()
         wanted = threading.Event()
@@ -73,7 +69,6 @@ class Daemon:
         start_logging()
         if not self._systemd.listener:
             self._settings()  # a broken config stops us before we claim the socket
-        _tune_process()
         with listening(self._systemd.listener) as listener:
             asyncio.run(self._serve(listener))
         if self._upgrade.is_due:
@@ -150,6 +145,7 @@ class Daemon:
         every(reloader.rescan, "interval", seconds=RESCAN_SECONDS)
         every(self._upgrade.look, "interval", seconds=upgrade.LOOK_SECONDS)
         every(engine.evict_idle, "interval", [IDLE_SECONDS], seconds=60)
+        every(give_back_memory, "interval", seconds=TRIM_SECONDS)
         if not self._systemd.listener:
             every(_stop_if_unreachable, "interval", [path, identity(path)], seconds=10)
         if self._on_demand:
@@ -188,19 +184,3 @@ def _stop_if_unreachable(path: str, bound: object) -> None:
     if identity(path) != bound:
         log.error("The socket %s was removed or replaced. Start the daemon again.", path)
         signal.raise_signal(signal.SIGTERM)
-
-
-def _tune_process() -> None:
-    # A check lets go of the interpreter at each `stat`; by default a busy thread would keep it for 5 ms.
-    sys.setswitchinterval(0.0002)
-    gc.freeze()
-    gc.set_threshold(2000, 3, 1000)  # often enough that no pause is long
-    # One heap, or glibc keeps freed buffers, some megabytes, for each thread that has ever searched.
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_ARENA_MAX, 1)
-        # Fixed, or one large reply raises it, and request bodies then leave holes in the heap that are never returned.
-        mallopt(_M_MMAP_THRESHOLD, 384 * 1024)
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft < _DESCRIPTORS:
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (min(_DESCRIPTORS, hard), hard))

@@ -42,7 +42,7 @@ class Reloader(threading.Thread):
         self._sweep_at = 0.0
         self._spent = 0.0  # processor time, in this round
         self._stalled: list[str] = []
-        self._idle_outdated = False  # a sweep has found a change for a caller that is not in use
+        self._outdated: set[Caller] = set()  # found by a glance or a sweep, for the next reload
 
     def wake(self) -> None:
         self._wanted.set()
@@ -90,10 +90,14 @@ class Reloader(threading.Thread):
     def _glance(self) -> None:
         engine = self._engine
         engine.current_settings(time.monotonic())  # it reports its own changes
-        if any(map(engine.is_outdated, self._active())):
-            engine.report_change()
-        elif time.monotonic() >= self._sweep_at:
+        if not self._note_outdated(self._active()) and time.monotonic() >= self._sweep_at:
             self._sweep()
+
+    def _note_outdated(self, views: list[View]) -> bool:
+        if callers := {view.caller for view in views if self._engine.is_outdated(view)}:
+            self._outdated |= callers
+            self._engine.report_change()
+        return bool(callers)
 
     def _active(self) -> list[View]:
         kept = {Caller(), *self._engine.followed}
@@ -104,21 +108,15 @@ class Reloader(threading.Thread):
         began, now = time.thread_time(), time.monotonic()
         for tree in self._engine.trees():
             _count(tree, now)  # a tree reports its own changes
-        if any(map(self._engine.is_outdated, self._engine.leading_views())):
-            self._idle_outdated = True
-            self._engine.report_change()
+        self._note_outdated(self._engine.leading_views())
         self._sweep_at = now + min(_LONGEST_PAUSE, (time.thread_time() - began) / _SWEEP_SHARE)
 
     def _reload(self) -> None:
         engine, since = self._engine, time.monotonic()
         self.reloads += 1
         settings, views = engine.current_settings(since), engine.views()
-        looked_at, self._idle_outdated = (
-            self._active() + (engine.leading_views() if self._idle_outdated else []),
-            False,
-        )
-        outdated = [view.caller for view in views if view.settings is not settings]
-        outdated += [view.caller for view in dict.fromkeys(looked_at) if engine.is_outdated(view)]
+        noted, self._outdated = self._outdated, set()
+        outdated = [view.caller for view in views if view.settings is not settings or view.caller in noted]
         for count, caller in enumerate(dict.fromkeys((Caller(), *engine.followed, *outdated))):
             if count > _GLANCED_VIEWS:
                 time.sleep(_BREATH)

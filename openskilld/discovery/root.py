@@ -9,7 +9,7 @@ USER_LEVEL = frozenset(SOURCES[:4])
 AGENT_FOLDERS = (".github/skills", ".claude/skills", ".agents/skills")  # in a project, lowest priority first
 
 
-class Root(Struct, frozen=True):
+class Root(Struct, frozen=True, gc=False):
     path: str
     source: str = "extra"
     commands: bool = False  # holds one `NAME.md` a command instead of one folder a skill

@@ -37,9 +37,6 @@ class Memo(Struct, eq=False, weakref=True):
 
     values: dict[object, dict[Hashable, _Derived]] = {}
 
-    def clear(self) -> None:
-        self.values = {}
-
 
 class _Derived(Struct, eq=False, weakref=True):
     memo: weakref.ref[Memo]
@@ -86,7 +83,7 @@ class _Allowance:
                 self._spent -= derived.size
                 self._values.discard(derived)
                 if memo := derived.memo():
-                    memo.values.get(derived.make, {}).pop(derived.key, None)
+                    memo.values[derived.make].pop(derived.key, None)
 
 
 _allowance = _Allowance()

@@ -65,7 +65,9 @@ class Engine:
         using(view.folders)
         # `earlier` keeps its trees alive until the new view has taken them over.
         before, size, catalog = view.latest, view.size, view.catalog(since)
-        if catalog is not before and (before is None or view.size > size or self._weighed_at < since - _WEIGH_SECONDS):
+        if catalog is not before and (
+            view is not earlier or view.size > size or self._weighed_at < since - _WEIGH_SECONDS
+        ):
             self._evict_surplus()
         if touch and view is not earlier:
             self._on_change()

@@ -22,6 +22,7 @@ from openskilld.engine.overlay import laid_over, overlay
 from openskilld.engine.rewording import reworded
 from openskilld.engine.settings import Settings
 from openskilld.pipeline.judge import Judge
+from openskilld.pipeline.verdict import Verdict
 from openskilld.settings.projects import project_key
 
 _BYTES_A_FILE = 2000  # a parsed skill with its stamp and verdict
@@ -54,6 +55,7 @@ class View:
             repr(caller)
         )  # bytes, apart from what is shared with other views
         self.latest: Catalog | None = None
+        self.own: dict[str, Verdict] = {}  # the latest catalog's, which outlast it
         self._pool, self._stalled = pool, tuple(stalled)
         settings.config.profile(caller.profile)  # an unknown one raises before the view is kept
         self._epoch = settings.plugins.epoch
@@ -72,6 +74,7 @@ class View:
         self._inputs: list[object] = []
         self._edition: Edition | None = None
         self._scans: list[Scan] = []
+        self._judged_by: Judge | None = None
 
     def own_folders(self) -> Folders:
         """Those without which this caller cannot be answered."""
@@ -112,14 +115,11 @@ class View:
         return not is_current(self._own_trees, self._scans)
 
     def shed(self) -> None:
-        """Frees what hangs on a catalog that will not be served again, without the work of making the next."""
-        if not (self._common and (edition := self._edition) and (latest := self.latest)):
-            return
-        if superseded := not is_current(self._common.trees, edition.scans):
-            edition.catalog.shared.clear()
-        if superseded or (self.is_behind() and not latest.is_common):
-            latest.shared.clear()
-            latest.derived.clear()
+        """Lets go of a catalog that will not be served again, without the work of making the next."""
+        if self.latest and self._lock.acquire(blocking=False):
+            if self._common and self._edition and not is_current(self._common.trees, self._edition.scans):
+                self.latest, self._edition, self._inputs = None, None, []
+            self._lock.release()
 
     def catalog(self, since: float) -> Catalog:
         with self._lock:
@@ -141,7 +141,7 @@ class View:
             inputs: list[object] = [roots, judge, edition, *scans]
             if self.latest is None or list(map(id, inputs)) != list(map(id, self._inputs)):
                 self.latest, self._inputs = self._build(roots, judge, edition, scans), inputs
-                self._edition, self._scans = edition, scans
+                self._edition, self._scans, self.own, self._judged_by = edition, scans, self.latest.own, judge
             return self.latest
 
     def _new_judge(self) -> Fresh[Judge]:
@@ -161,7 +161,7 @@ class View:
         if last and edits and last.common is common and edits.keys() <= last.own.keys():
             own, others = last.own | edits, last.others
         elif files:
-            own, others = overlay(edition, files, judge, last.own if last and last.machine is judge.machine else {})
+            own, others = overlay(edition, files, judge, self.own if self._judged_by is judge else {})
         else:
             own, others = {}, common.others
         outline = last.outline if last and edits is not None and own.keys() == last.own.keys() else Memo()
