@@ -10,6 +10,7 @@ from openskilld.discovery.root import Root
 from openskilld.pipeline.merge import Merged
 from openskilld.settings.approvals import Approvals
 from openskilld.settings.config import Config, SkillConfig
+from openskilld.settings.secrets import has_secrets, is_for_one_skill
 from openskilld.skill.model import Skill
 
 UNCONFIGURED = SkillConfig()
@@ -25,10 +26,17 @@ class Entries:
         """The entry under its name, then the one under its `skillKey`, where they exist and it may have them."""
         if not root.trusted:
             return (name,) if name in self._config.skills and name_key(name) not in self._claims else ()
-        by_name, key = (name,) if name in self._config.skills else (), skill.needs.skill_key
+        by_name = (name,) if name in self._config.skills and self._may_have_own(name, root) else ()
+        key = skill.needs.skill_key
         if key and key != name and key in self._config.skills and self._may_use(key, name, root):
             return (*by_name, key)
         return by_name
+
+    def _may_have_own(self, name: str, root: Root) -> bool:
+        """Where someone else can change the skills, any name can turn up, so winning one is not enough."""
+        if not (root.scope and has_secrets(entry := self._config.skills[name])):
+            return True
+        return self._approvals.of(root.scope, name).secrets.get(root.origin, not is_for_one_skill(entry))
 
     def _may_use(self, key: str, name: str, root: Root) -> bool:
         grant = self._approvals.of(root.scope, name)

@@ -10,7 +10,9 @@ from openskilld.base.records import Record
 from openskilld.settings.config import Config, SkillConfig
 from openskilld.settings.secret_values import API_KEY
 
-_STORED = "(stored)"
+# What stands for a stored value in the config.
+_FOR_ONE_SKILL = "(stored for one skill)"
+_FOR_THE_NAME = "(stored)"
 
 
 class Secret(Struct, forbid_unknown_fields=True, frozen=True, omit_defaults=True):
@@ -19,6 +21,7 @@ class Secret(Struct, forbid_unknown_fields=True, frozen=True, omit_defaults=True
     value: str = ""
     command: str = ""
     imported: bool = False  # and not set since, so undoing the import may remove it
+    moved: bool = False  # out of the config, and not set since
 
     def __repr__(self) -> str:
         return "Secret(...)"
@@ -37,6 +40,15 @@ def with_secrets(config: Config, secrets: Secrets) -> Config:
     skills = dict(config.skills)
     for name, stored in secrets.skills.items():
         own = skills.get(name, SkillConfig())
-        variables = dict.fromkeys(stored, _STORED)
+        variables = {key: _FOR_THE_NAME if s.imported or s.moved else _FOR_ONE_SKILL for key, s in stored.items()}
         skills[name] = replace(own, api_key=variables.pop(API_KEY, own.api_key), env=own.env | variables)
     return replace(config, skills=skills)
+
+
+def has_secrets(entry: SkillConfig | None) -> bool:
+    return bool(entry and (entry.env or entry.api_key))
+
+
+def is_for_one_skill(entry: SkillConfig) -> bool:
+    """Whether `secret set` stored any of it, for the skill that the user had before them. A config has only a name."""
+    return _FOR_ONE_SKILL in (entry.api_key, *entry.env.values())

@@ -6,6 +6,7 @@ from openskilld.api.request import Request, read_request
 from openskilld.cli.approval import asks, confirm
 from openskilld.cli.output import safe
 from openskilld.cli.reading import caller_arguments, caller_keys
+from openskilld.features.audit.notices import supplier
 from openskilld.features.audit.release import Release
 from openskilld.pipeline.choices import command_line
 
@@ -24,11 +25,13 @@ def run(args: argparse.Namespace) -> int:
     if args.undo:
         print(safe(f"Took back what was approved for {name}." if release.undo() else f"{name} had no approval."))
         return 0
-    if not (release.lures or release.skill_key):
+    if not (release.lures or release.skill_key or release.secrets):
         print(safe(f"{name} is not held, so there is nothing to approve. Recipes wait for `openskilld install`."))
         return 0
     for lure in release.lures:
         print(safe(f"{folder}/{lure.file}:{lure.line} {lure.message}"))
+    if release.secrets:
+        print(safe(f"{name}, from {supplier(release.verdict)}, would get the secrets that are set under that name."))
     if release.skill_key:
         print(safe(f"{name} would get `skills.{release.skill_key}` from the config, with any secrets in it."))
     if asks(args.yes):

@@ -19,6 +19,7 @@ from openskilld.features.audit.summary import lures_in, summary
 from openskilld.features.install import consent as installs
 from openskilld.pipeline.verdict import Verdict
 from openskilld.settings.approvals import approvals_record
+from openskilld.settings.secrets import has_secrets
 
 _POWERS = ("allowed-tools", "hooks", "command-tool")
 
@@ -40,7 +41,7 @@ def proposal(catalog: Catalog, files: Sequence[SkillFile]) -> list[str]:
             )
             recipes = installs.declared_recipes(catalog, verdict)
             grants += [f"{recipe} ({installs.outlook(recipe, plugins)})" for recipe in recipes]
-            if (own := config.skills.get(skill.name)) and (own.env or own.api_key):
+            if has_secrets(config.skills.get(skill.name)):
                 grants.append("the secrets configured under its name")
             if skill.needs.skill_key not in ("", skill.name):
                 grants.append(f"the config entry `skills.{skill.needs.skill_key}`, unless another skill goes by that")
@@ -57,15 +58,17 @@ def workspace_files(catalog: Catalog, top: str) -> list[SkillFile]:
 
 
 def approve_all(engine: Engine, caller: Caller, belongs: Callable[[Root], bool]) -> list[str]:
-    """Approves the recipes and `skillKey`s now in the matching roots, and gives lines that show the recipes."""
+    """Approves the recipes, secrets and `skillKey`s now in those roots, and gives lines that show the recipes."""
     catalog = engine.catalog(caller)
-    asking = [
-        verdict
-        for verdict in (*catalog.winners.values(), *catalog.others)
-        if verdict.file.skill and verdict.skill.needs.skill_key and verdict.root.trusted and belongs(verdict.root)
-    ]
-    if asking:
+    entries, approvals = catalog.settings.config.skills, catalog.settings.approvals
+    everything = (*catalog.winners.values(), *catalog.others)
+    present = [each for each in everything if each.file.skill and each.root.trusted and belongs(each.root)]
+    asking = [each for each in present if each.skill.needs.skill_key]
+    named = [e for e in present if has_secrets(entries.get(e.name)) or approvals.of(e.root.scope, e.name).secrets]
+    if asking or named:
         with approvals_record(engine.places).edit() as record:
+            for verdict in named:
+                record.decide_secrets(verdict.root.scope, verdict.name, verdict.root.origin, agreed=True)
             for verdict in asking:
                 grant, key = record.of(verdict.root.scope, verdict.name), verdict.skill.needs.skill_key
                 if grant.skill_key != key:

@@ -16,13 +16,24 @@ _MOST_TOLD = 10
 @per_verdicts
 def safety_notices(catalog: Catalog) -> list[Notice]:
     """Those with the topic `held` quote the skill, so they are for the user and never for a model."""
-    return [*_held(catalog), *_withheld_keys(catalog), *_untrusted_namesakes(catalog)]
+    return [*_held(catalog), *_withheld_secrets(catalog), *_withheld_keys(catalog), *_untrusted_namesakes(catalog)]
 
 
 def withheld_key(catalog: Catalog, verdict: Verdict) -> str:
     """The config entry that a skill asks for through `skillKey`, if it exists and the skill does not get it."""
     key = verdict.skill.needs.skill_key
-    return key if key in catalog.settings.config.skills and key not in verdict.config_keys else ""
+    return key if key in catalog.settings.config.skills and key not in (verdict.name, *verdict.config_keys) else ""
+
+
+def is_kept_from_secrets(catalog: Catalog, verdict: Verdict) -> bool:
+    """Whether a trusted winner goes without the secrets under its own name."""
+    name, may_have = verdict.name, verdict.root.trusted and verdict.state not in ("shadowed", "invalid")
+    return may_have and name in catalog.settings.config.skills and name not in verdict.config_keys
+
+
+def supplier(verdict: Verdict) -> str:
+    """The git source, repository or plugin that can change a skill. Empty for the user's own folders."""
+    return verdict.root.origin or verdict.root.scope
 
 
 def _is_held(verdict: Verdict) -> bool:
@@ -47,6 +58,18 @@ def _held(catalog: Catalog) -> list[Notice]:
     if more := [verdict.name for verdict in held[_MOST_TOLD:]]:
         notices.append(Notice("held", f"Also held: {some_of(more)}.", "See `openskilld audit`."))
     return notices
+
+
+def _withheld_secrets(catalog: Catalog) -> list[Notice]:
+    named = filter(None, map(catalog.winners.get, catalog.settings.config.skills))
+    kept = [each for each in named if each.state != "disabled" and is_kept_from_secrets(catalog, each)]
+    if not kept:
+        return []
+    names = some_of([f"{each.name} (from {supplier(each)})" for each in kept], _MOST_TOLD)
+    message = f"Kept from {counted(len(kept), 'skill')}: the secrets under its name, which may be another's: {names}."
+    command = approve_command(kept[0].name if len(kept) == 1 else "NAME")
+    fix = f"If they are meant for it, run `{command}`; `openskilld prefer PATH` chooses a namesake."
+    return [Notice("secrets", message, fix)]
 
 
 def _withheld_keys(catalog: Catalog) -> list[Notice]:

@@ -12,14 +12,17 @@ from openskilld.base.text import some_of
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.engine import Engine
+from openskilld.features.audit.notices import is_kept_from_secrets, supplier
 from openskilld.features.curate.config_file import CannotEdit, change_config, config_content, config_lock
 from openskilld.features.curate.scope import Curated
 from openskilld.features.curate.yaml_edit import Patch, Unset
 from openskilld.pipeline.choices import command_line
+from openskilld.pipeline.holding import approve_command
 from openskilld.pipeline.verdict import Verdict
+from openskilld.settings.approvals import approvals_record
 from openskilld.settings.config import load_config
 from openskilld.settings.secret_values import API_KEY, MAX_BYTES
-from openskilld.settings.secrets import Secret, secrets_record
+from openskilld.settings.secrets import Secret, has_secrets, secrets_record
 
 VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
@@ -39,6 +42,11 @@ def skill_for_secret(catalog: Catalog, name: str, variable: str) -> Verdict:
     verdict = catalog.find(name)
     if verdict.state == "invalid":
         raise OpenskilldError("invalid", f"That skill is invalid: {verdict.reason}. Mend it first.", 409)
+    if is_kept_from_secrets(catalog, meant := verdict.displaced or verdict):
+        # Someone who renews a key may not know that the name has changed hands.
+        cause = f"{meant.name} now comes from {supplier(meant)}, and is kept from the secrets under that name"
+        fix = f"Run `{approve_command(meant.name)}` if they are meant for it, or `openskilld prefer PATH` for another"
+        raise OpenskilldError("withheld", f"Nothing was stored: {cause}. {fix}.", 409)
     return verdict
 
 
@@ -49,11 +57,12 @@ def set_secret(engine: Engine, caller: Caller, verdict: Verdict, variable: str, 
     if "\0" in text or len(text.encode(errors="replace")) > MAX_BYTES:
         raise bad_request(f"Nothing was stored: a variable cannot hold a NUL byte or more than {MAX_BYTES:,} bytes.")
     name, needs = verdict.name, verdict.skill.needs
+    _dedicate(engine.catalog(caller), meant := verdict.displaced or verdict)
     with secrets_record(engine.places).edit() as record:
         stored = record.skills.setdefault(name, {})
         verb = "Replaced" if variable in stored else "Stored"
         stored[variable] = secret
-    notes = []
+    notes = [f"It is for the {name} from {supplier(meant)}."] if supplier(meant) else []
     if (declared := [*needs.env, *filter(None, [needs.primary_env])]) and variable not in declared:
         notes.append(f"{name} does not ask for {variable}.{nearest(variable, declared)}")
     if (own := load_config(engine.places).skills.get(name)) and (
@@ -71,6 +80,19 @@ def set_secret(engine: Engine, caller: Caller, verdict: Verdict, variable: str, 
     return Curated(
         f"{verb} {what} for {name}.", notes, command_line("secret unset", [name, variable]) if verb == "Stored" else ""
     )
+
+
+def _dedicate(catalog: Catalog, verdict: Verdict) -> None:
+    """Lets this skill have the name's secrets. A first secret is not for namesakes that were given earlier ones."""
+    name, root = verdict.name, verdict.root
+    is_first = not has_secrets(catalog.settings.config.skills.get(name))
+    if root.scope or (is_first and catalog.settings.approvals.scopes):
+        with approvals_record(catalog.machine.places).edit() as record:
+            for scope in record.scopes if is_first else ():
+                for origin in record.of(scope, name).secrets:
+                    record.decide_secrets(scope, name, origin, agreed=False)
+            if root.scope:
+                record.decide_secrets(root.scope, name, root.origin, agreed=True)
 
 
 def unset_secret(places: Places, name: str, variable: str | None) -> Curated:
@@ -112,7 +134,7 @@ def move_secrets(places: Places) -> Curated:
             return Curated(f"Nothing changed: {places.config_file} holds no `api_key` or `env`.")
         with secrets_record(places).edit() as record:
             for (name, variable), value in values.items():
-                record.skills.setdefault(name, {}).setdefault(variable, Secret(value))
+                record.skills.setdefault(name, {}).setdefault(variable, Secret(value, moved=True))
         patch: Patch = {
             name: {"env": dict.fromkeys(written[name].env, Unset("")), API_KEY: Unset("")} for name, _ in values
         }

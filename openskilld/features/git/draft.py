@@ -18,6 +18,7 @@ from openskilld.features.git.checkout import (
     tree_of,
     write_checkout,
 )
+from openskilld.features.git.newcomers import withhold_secrets
 from openskilld.features.git.paths import ancestors
 from openskilld.features.git.revision import Revision
 from openskilld.features.git.saved import Handover, carry, local_changes, plan_handover, set_aside, written_since
@@ -60,6 +61,7 @@ class Draft:
     ) -> None:
         self.source, self.store, self.old = source, store, old
         self.keep_edits = True
+        self.is_agreed = False  # the user chose these very skills, as opposed to whatever an update brings
         self.notices: list[str] = []
         folder = os.path.join(store.copies, f"{revision.commit}-{os.urandom(8).hex()}")
         files = write_checkout(revision, [each.file for each in skills.values()], folder)
@@ -95,6 +97,9 @@ class Draft:
     def publish(self, update: Update, *, unattended: bool = False) -> None:
         """The copy that was in use stays until the next update, for whoever is still reading it."""
         old, new, store = self.old, self.new, self.store
+        if not self.is_agreed:
+            arriving = new.contents.members.keys() - (old.contents.members if old else ())
+            update.notices += withhold_secrets(store.places, self.source, arriving)
         began, carried = time.time_ns(), tuple[int, ...]()
         handover, news = self._handover(update), rescue_strays(store)
         if old:

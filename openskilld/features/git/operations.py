@@ -72,7 +72,7 @@ class SourceSet:
             draft.notices += left_out(layout, asked.picks, selection)
             if earlier.ref != source.ref:
                 draft.notices.append(f"All of this source now follows {source.ref or 'the default branch'}.")
-            draft.keep_edits = not is_afresh
+            draft.keep_edits, draft.is_agreed = not is_afresh, True
             review(draft, update := draft.compared_with(book.baseline(commits, old)))
             book.publish(draft, update, held=held)
         return draft.source, update
@@ -99,6 +99,7 @@ class SourceSet:
                 raise OpenskilldError("no_history", f"{source.origin} has had no earlier commit here.", 409)
             draft, _ = self._draft(source, GitLayout(commits.revision(old.contents.history[-1]), source), old)
             draft.new.contents = replace(draft.new.contents, history=old.contents.history[:-1])
+            draft.is_agreed = True
             self.book.publish(draft, update := draft.compared_with(old), held=True)
         return update
 
@@ -129,6 +130,7 @@ class SourceSet:
             return Update(commit, commit, notices=clear_notices(old) if mode == "apply" else [])
         layout = GitLayout(commits.revision(commit), source)
         draft, selection = self._draft(source, layout, old)
+        draft.is_agreed = source.declared and not old  # writing it in the config stands for `add`
         is_gone = all(layout.revision.resolve(pick.path) is None for pick in source.picks)
         if source.picks and (is_gone or not (known or any(each.skill for each in selection.skills.values()))):
             raise NothingToTake(why_unmet(layout, source.picks[0]))

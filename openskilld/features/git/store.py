@@ -73,6 +73,7 @@ def stores_folder(places: Places, project: str = "") -> str:
 
 class SourceStore:
     def __init__(self, places: Places, name: str, project: str = "", folder: str = "") -> None:
+        self.places = places
         self.link = os.path.join(folder or stores_folder(places, project), name)
         self.folder = os.path.join(os.path.realpath(os.path.dirname(self.link)), ".store", name)
         self.copies = os.path.join(self.folder, "copies")
