@@ -16,6 +16,7 @@ from openskilld.base.stamps import Disk
 GROUP = "openskilld"
 
 Loader = tuple[str, str, Callable[[], object]]  # a plugin's name and origin, and how to get its module
+_GATE = b"check_skill"
 
 
 class Package(Struct, frozen=True):
@@ -34,6 +35,17 @@ class Package(Struct, frozen=True):
         else:
             yield from ((point.name, origin, point.load) for point in points)
 
+    def may_have_gate(self) -> bool:
+        """As far as its text tells. An editable install lists none of its own modules."""
+        from importlib.metadata import Distribution
+
+        with contextlib.suppress(Exception):
+            files = Distribution.at(self.metadata_folder).files or ()
+            modules = [file for file in files if file.suffix == ".py"]
+            is_whole = modules and not any(file.suffix in (".pth", ".so") for file in files)
+            return not is_whole or any(_GATE in file.read_binary() for file in modules)
+        return True
+
 
 class Script(Struct, frozen=True):
     path: str
@@ -46,6 +58,9 @@ class Script(Struct, frozen=True):
 
     def loaders(self) -> Iterator[Loader]:
         yield self.name, self.path, partial(_fail, self.problem) if self.problem else self._run
+
+    def may_have_gate(self) -> bool:
+        return bool(self.problem) or _GATE in self.source
 
     def _run(self) -> types.ModuleType:
         # Not through the import system, whose bytecode cache misses a same-size edit within one second.

@@ -16,10 +16,11 @@ from msgspec.structs import asdict, replace
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.tasks import Task
-from openskilld.base.text import one_line
+from openskilld.base.text import one_line, some_of
 from openskilld.hooks import specs
-from openskilld.hooks.files import PluginFiles
+from openskilld.hooks.files import Package, PluginFiles, Script
 from openskilld.hooks.leash import PATIENCE, SHORT_PATIENCE, Hung, Leash, interrupt_later, supervised
+from openskilld.skill.model import Skill
 
 T = TypeVar("T")
 
@@ -43,11 +44,12 @@ class LoadedPlugin(Struct):
 
 class Implementation(Struct, frozen=True):
     plugin: LoadedPlugin
-    hook: pluggy.HookImpl
+    function: Callable[..., Any]
+    argnames: tuple[str, ...]
 
     def __call__(self, **arguments: object) -> Any:
-        call = partial(self.hook.function, *[arguments[name] for name in self.hook.argnames])
-        if not self.plugin.leash or (name := self.hook.function.__name__) in _UNLEASHED or not arguments:
+        call = partial(self.function, *[arguments[name] for name in self.argnames])
+        if not self.plugin.leash or (name := self.function.__name__) in _UNLEASHED or not arguments:
             return call()
         subject: Hashable = arguments.get("skill") or getattr(arguments.get("context"), "workspace", None)
         return self.plugin.leash.call(name, call, subject)
@@ -92,6 +94,21 @@ class Implementation(Struct, frozen=True):
             raise OpenskilldError("plugin_failed", message, 500) from None
 
 
+class MissingGate(Implementation, frozen=True):
+    """Stands in for the gate of a plugin that is not loaded, and fails for the skills that count on some plugin's."""
+
+    def __call__(self, **arguments: object) -> Any:
+        return self.function(arguments["skill"])
+
+    def failed(self, error: BaseException) -> str:
+        return f"{self.plugin.error}; so {error}"
+
+
+def _refuse_unchecked(skill: Skill) -> None:
+    if skill.needs.other and not skill.needs.always:
+        raise LookupError(f"{some_of([f'`requires.{key}`' for key in skill.needs.other])} cannot be checked")
+
+
 class Leashed(Struct, frozen=True):
     """A function of something that a plugin registered."""
 
@@ -119,9 +136,11 @@ class Plugins:
         self._providing = {hook: threading.Lock() for hook in self._hooks}
         self._given: dict[tuple[str, int], list[tuple[str, Any]]] = {}  # by hook and plugin
         self._patience = PATIENCE
-        loaders = [loader for file in files for loader in file.loaders()]
+        self._absent: dict[str, Package | Script] = {}  # the plugins whose import has failed, or has not ended
+        loaders = [(file, *loader) for file in files for loader in file.loaders()]
         self._foreign = bool(loaders)
-        for name, origin, load in loaders:
+        for file, name, origin, load in loaders:
+            self._absent[f"{origin}:{name}"] = file
             plugin = self._loaded[f"{origin}:{name}"] = LoadedPlugin(name, origin)
             plugin.leash = Leash(name, partial(setattr, plugin, "error"), partial(_next_epoch, weakref.ref(self)))
             self._set_up(plugin, "on import", partial(self._load, plugin, load))
@@ -138,7 +157,10 @@ class Plugins:
                     if module not in self._loaded:
                         self._register(module, LoadedPlugin(module, "built-in"), importlib.import_module(module))
                 hooks = getattr(self._manager.hook, hook).get_hookimpls()
-                found = [Implementation(self._loaded[each.plugin_name], each) for each in hooks]
+                found = [Implementation(self._loaded[each.plugin_name], each.function, each.argnames) for each in hooks]
+                if hook == "check_skill":
+                    gated = [self._loaded[key] for key, file in self._absent.items() if file.may_have_gate()]
+                    found += [MissingGate(plugin, _refuse_unchecked, ("skill",)) for plugin in gated]
                 known = self._implementations[hook] = sorted(found, key=lambda each: not each.plugin.built_in)
         return known
 
@@ -217,6 +239,7 @@ class Plugins:
             with self._lock:
                 self._implementations = {}  # where it comes late, they were found without it
                 self._take(key, plugin, module)
+                del self._absent[key]
         except (Exception, SystemExit) as error:
             plugin.error = _describe(error)
 

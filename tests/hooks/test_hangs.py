@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from scratch import wait_for, write, write_skill
+from scratch import gate, wait_for, write, write_skill
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.hooks import leash, registry
@@ -107,3 +107,11 @@ def test_the_daemon_outlives_a_gate_that_always_hangs_and_a_command_exits(user, 
     assert daemon.wait(30) == 0
     plugin("hang()")
     assert "it hangs on import" in user.run("prompt").stderr
+
+
+def test_a_skill_that_counts_on_a_gate_waits_for_its_slow_import(user, skills, plugin, impatient):
+    user.skill("needy", extra=gate(requires={"files": ["x"]}))
+    plugin("hang()\n" + hook("check_skill()", "return []"))
+    assert (skills()["needy"]["state"], skills()["deploy"]["state"]) == ("blocked", "ready")
+    plugin.release()
+    wait_for(lambda: skills()["needy"]["state"] == "ready")

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from scratch import write, write_skill
+from scratch import gate, write, write_skill
 
 from openskilld.base.errors import OpenskilldError
 
@@ -115,3 +115,36 @@ def test_a_package_in_the_current_folder_is_never_loaded(user, ask, monkeypatch)
     monkeypatch.chdir("/")
     ask.engine.settings.reload()
     assert list(failures(ask)) == ["local"]
+
+
+GATE = hook("check_skill(skill)", "return []")
+
+
+@pytest.mark.parametrize(
+    "source", [f"import no_such_module\n{GATE}", f"{GATE}def broken(:", hook("check_skill(skil)", "pass")]
+)
+def test_a_gate_that_does_not_load_blocks_the_skills_that_count_on_one(user, skills, source):
+    user.skill("plain", extra=gate(requires={"bins": ["sh"]}))
+    user.skill("anyway", extra=gate(always=True, requires={"files": ["x"]}))
+    user.skill("needy", extra=gate(requires={"files": ["x"]}))
+    plugin(user, "files", source)
+    rows = skills()
+    assert {name for name, row in rows.items() if row["state"] != "ready"} == {"needy"}
+    assert "plugin files failed" in rows["needy"]["reason"] and "`requires.files`" in rows["needy"]["reason"]
+    for harmless in (GATE, "import no_such_module\n" + hook("register_formats()", "pass")):
+        plugin(user, "files", harmless)
+        assert skills()["needy"]["state"] == "ready"
+
+
+@pytest.mark.parametrize(
+    ("listed", "source", "state"),
+    [("odd.py", GATE, "blocked"), ("odd.py", "", "ready"), ("editable.pth", "", "blocked")],
+)
+def test_so_does_a_package_unless_its_text_shows_no_gate(user, skills, monkeypatch, listed, source, state):
+    site = user.folder / "site-packages"
+    write(site / "odd.py", f"import no_such_module\n{source}")
+    write(site / "odd-1.dist-info/entry_points.txt", "[openskilld]\nodd = odd\n")
+    write(site / "odd-1.dist-info/RECORD", f"{listed},,\n")
+    monkeypatch.syspath_prepend(site)
+    user.skill("needy", extra=gate(requires={"files": ["x"]}))
+    assert skills()["needy"]["state"] == state
