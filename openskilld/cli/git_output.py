@@ -29,18 +29,18 @@ def open_sources(places: Places) -> UserBook:
     return UserBook(sources)
 
 
-def open_book(places: Places, args: argparse.Namespace, *, must_exist: bool = True) -> SourceBook:
+def open_book(places: Places, args: argparse.Namespace, *, to_add: bool = False) -> SourceBook:
     """With `--project`, the lock of the workspace's repository."""
     if args.project:
-        return ProjectBook(places, open_lock(places, args.workspace, must_exist=must_exist))
+        return ProjectBook(places, open_lock(places, args.workspace, must_exist=not to_add, may_be_blank=to_add))
     return open_sources(places)
 
 
-def open_lock(places: Places, workspace: str, *, must_exist: bool = False) -> Lock:
+def open_lock(places: Places, workspace: str, *, must_exist: bool = False, may_be_blank: bool = False) -> Lock:
     if not os.path.isdir(workspace):
         raise OpenskilldError("no_folder", f"{workspace} is not a folder. Name one in the repository.", 404)
     project = find_project(workspace, places.home)
-    lock = Lock(project.top)
+    lock = Lock(project.top, may_be_blank=may_be_blank)
     if not lock.exists and (must_exist or within(os.path.realpath(places.home), project.top)):
         advice = "In a repository, `openskilld add GIT-URL --project` starts one."
         raise OpenskilldError("no_lock", f"There is no {LOCK_FILE} in {project.top}. {advice}", 404)
@@ -126,7 +126,9 @@ def lock_for_trust(places: Places, top: str, *, fetch: bool) -> Iterator[Pending
         )
         return
     with restoring(places, lock, FetchMeter()) as outcomes:
-        yield PendingLock(drafts=[each.draft for each in outcomes if each.draft])
+        yield PendingLock(drafts=(drafts := [each.draft for each in outcomes if each.draft]))
+        for draft in drafts:
+            draft.is_agreed = True
         for outcome in outcomes:
             outcome.publish()
     print_restorations(outcomes, quiet=True)

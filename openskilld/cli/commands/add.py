@@ -18,7 +18,7 @@ from openskilld.features.git.candidates import GitSkill
 from openskilld.features.git.choice import NothingToTake
 from openskilld.features.git.lock import LOCK_FILE, shareable
 from openskilld.features.git.operations import SourceSet, offered
-from openskilld.features.git.repository import FetchFailed
+from openskilld.features.git.repository import FetchFailed, FetchRefused
 from openskilld.features.git.source import Source
 
 if TYPE_CHECKING:
@@ -29,7 +29,13 @@ def arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("url", metavar="GIT-URL", help="an address that git takes, owner/repo on GitHub, or a folder's web page")
     add("--list", action="store_true", help="show the names and descriptions, and keep nothing")
-    add("--skill", metavar="NAME", action="append", default=[], help="take only this name or glob; may be repeated")
+    add(
+        "--skill",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="take only these names or globs, with commas between; may be repeated",
+    )
     add("--path", metavar="SUBDIR", action="append", default=[], help="read only this folder; may be repeated")
     add("--ref", default="", help="a branch, tag or commit; default: the default branch")
     add("--project", action="store_true", help=f"for this repository only, and written to its {LOCK_FILE}")
@@ -48,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
         asked = asked_for(as_typed(args.url), args.ref, args.path, args.skill)
         origin = asked.origin
         return _list(asked, args.json) if args.list else _add(asked, args)
-    except NothingToTake as error:
+    except (NothingToTake, FetchRefused) as error:
         raise FetchFailed(f"Cannot add {origin}: {error.message}.") from None
     except FetchFailed as error:
         advice = "Check the address and `--ref`, and that `git clone` works for it."
@@ -77,7 +83,7 @@ def _about(offer: GitSkill) -> str:
 
 
 def _add(asked: Source, args: argparse.Namespace) -> int:
-    book = open_book(Places.of_user(), args, must_exist=False)
+    book = open_book(Places.of_user(), args, to_add=True)
     approval = Task(partial(_approval, args))  # its imports take as long as a quick fetch, so the two overlap
 
     def ready() -> AddApproval:
@@ -92,6 +98,9 @@ def _add(asked: Source, args: argparse.Namespace) -> int:
             print("Its address is a folder, so that works only on machines that have the same one.")
         if shareable(asked.url) != asked.url:
             notify("The credential is not in the lock, so `sync` and `update` need a git credential helper.")
+    elif shareable(asked.url) != asked.url:
+        kept = f"The credential in the address is kept for updates, in {book.places.data}/git.json."
+        notify(f"{kept} To keep it out, use a git credential helper and add the address without it.")
     return 0
 
 

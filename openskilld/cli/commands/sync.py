@@ -40,6 +40,8 @@ def run(args: argparse.Namespace) -> int:
         with restoring(places, lock, progress, unattended=args.scheduled) as outcomes:
             for outcome in outcomes:
                 outcome.publish(unattended=args.scheduled)
+    if lock.exists and not lock.sources:
+        notices.append(f"{lock.path} names no skills. `openskilld add GIT-URL --project` locks some.")
     if args.json:
         print(json.dumps({"sources": list(map(_row, outcomes)), "notices": notices}))
     else:

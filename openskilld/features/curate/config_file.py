@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 import yaml
 
 from openskilld.base.errors import OpenskilldError, Unreadable, bad_request
-from openskilld.base.files import locked, rewrite
+from openskilld.base.files import locked, remove_drafts, rewrite
 from openskilld.base.names import normal_name
 from openskilld.base.places import Places, within
 from openskilld.features.curate.yaml_edit import Patch, Unset, Without, as_block, patched
@@ -105,6 +105,7 @@ def _write(path: str, content: bytes, patch: Patch) -> None:
     try:
         if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
             raise CannotEdit(path, "is read-only", patch)
+        remove_drafts(path)
         rewrite(path, content)
     except OSError as error:
         raise CannotEdit(path, f"cannot be written ({error.strerror})", patch) from None

@@ -16,12 +16,15 @@ from openskilld.settings.config import GitSource
 _PAGE = re.compile(
     r"(https://(?:[^/@]*@)?github\.com/[^/]+/[^/]+|https?://[^?#]+?(?=/-/))(?:/-)?/(?:tree|blob)/([^?#]+).*"
 )
+_COMMA = re.compile(r",(?![^\[]*\])")  # but not one in a glob's brackets
 
 
 def asked_for(url: str, ref: str, paths: Sequence[str], skills: Sequence[str]) -> Source:
     """For a page, this asks the server where the ref ends and the folder begins."""
-    if not all(map(str.strip, skills)):
+    listed = [[word for word in _COMMA.split(each) if word.strip()] for each in skills]
+    if not all(listed):
         raise bad_request("`--skill` is empty. Give a name or a glob.")
+    skills = [word for words in listed for word in words]
     folder = ""
     if page := _PAGE.fullmatch(url):
         url, rest = page[1], unquote(page[2]).strip("/")

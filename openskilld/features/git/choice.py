@@ -88,8 +88,7 @@ def why_unmet(layout: GitLayout, pick: Pick) -> str:
         why = ", only a link that leads out of the repository" if is_cut else ""
         sentences = [f"commit {layout.revision.commit[:12]} has no folder `{pick.path}`{why}."]
     elif pick.skill and not found:
-        hint = " Repeat `--skill` for each name." if "," in pick.skill else nearest(pick.skill, survey.real)
-        sentences = [f"it has no skill {pick}.{hint}", "`--list` shows what it has."]
+        sentences = [f"it has no skill {pick}.{nearest(pick.skill, survey.real)}", "`--list` shows what it has."]
     else:
         problems = [f"{each.file}: {each.problem}" for each in found]
         cause = f" ({some_of(problems)})" if problems else ""

@@ -11,7 +11,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from openskilld.base.errors import OpenskilldError, Unreadable
-from openskilld.base.files import write_atomically
+from openskilld.base.files import remove_drafts, write_atomically
 from openskilld.base.stamps import Disk
 from openskilld.base.text import one_line, without_credentials
 from openskilld.features.git.source import Pick, Source, checked, checked_pick, is_name
@@ -55,8 +55,9 @@ class _LockFile(Struct, forbid_unknown_fields=True):
 class Lock:
     """A project's sources. Raises `OpenskilldError` if its lock cannot be read."""
 
-    def __init__(self, top: str, disk: Disk | None = None) -> None:
-        self.top = top
+    def __init__(self, top: str, disk: Disk | None = None, *, may_be_blank: bool = False) -> None:
+        """A blank lock may be one that lost its content, so only `add` takes it for a new one."""
+        self.top, self._may_be_blank = top, may_be_blank
         self.path = os.path.join(top, LOCK_FILE)
         self.reload(disk)
 
@@ -66,7 +67,9 @@ class Lock:
         try:
             text = lock_text(self.top, disk or Disk())
             self.exists = text is not None
-            for url, entry in sorted(_parse(text).sources.items()) if text is not None else ():
+            if text is None or (self._may_be_blank and _is_blank(text)):
+                return
+            for url, entry in sorted(_parse(text).sources.items()):
                 self._take(url, entry)
         except Unreadable as error:
             where = f"{self.path}:{error.line}" if error.line else self.path
@@ -113,6 +116,7 @@ class Lock:
             blocks.append("\n".join([f"[sources.{_toml(url)}]", *lines]))
             blocks += [f"skills.{_toml(n)} = {_toml(msgspec.to_builtins(s))}" for n, s in sorted(entry.skills.items())]
         mode = os.stat(self.path).st_mode & 0o666 if self.exists else 0o644
+        remove_drafts(self.path)  # one that a kill left would be committed with the rest
         write_atomically(self.path, ("\n\n".join(blocks) + "\n").encode(), mode)
         self.exists = True
 
@@ -138,11 +142,18 @@ def shareable(url: str) -> str:
     return without_credentials(url).replace("://", f"://{name}@" if name else "://", 1)
 
 
+def _is_blank(text: str) -> bool:
+    return all(line.strip()[:1] in ("", "#") for line in text.split("\n"))
+
+
 def _parse(text: str) -> _LockFile:
     import tomllib  # most projects have no lock
 
-    if not text.strip():
-        raise Unreadable("it is empty. Restore it with git, or delete it")
+    if _is_blank(text):
+        raise Unreadable(
+            f"it is empty, so it names no skills. Run `git restore {LOCK_FILE}` if it had some, "
+            "or `openskilld add GIT-URL --project` to lock the first"
+        )
     if marker := _CONFLICT.search(text):
         line = text.count("\n", 0, marker.start()) + 1
         raise Unreadable(f"line {line} is a conflict marker. Resolve the merge, then run `openskilld sync`", line)

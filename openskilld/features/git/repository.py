@@ -3,14 +3,15 @@
 import os
 import re
 import selectors
+import shlex
 import shutil
 import subprocess
 import time
 from collections.abc import Callable
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from openskilld.base.errors import OpenskilldError
-from openskilld.base.text import one_line, without_credentials
+from openskilld.base.text import one_line, some_of, without_credentials
 from openskilld.features.git.source import Source
 
 TIMEOUT_SECONDS = 600
@@ -34,15 +35,31 @@ _OTHER_REPOSITORY = re.compile(
     r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|(?:ALTERNATE_)?OBJECT_\w+|(?:SHALLOW|GRAFT)_FILE|QUAR\w+)"
 )
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
-_FIRST_STEP = "Connecting"
+_FIRST_STEP = "Connecting... "  # git or ssh may ask for a login right after it
 # Only git's own figures are passed on: the server writes here too.
 _STEP = re.compile(r"(?:Counting|Compressing|Receiving|Resolving) (?:objects|deltas): +\d+%[\d ()/,.|KMGiBs]*")
 _PROGRESS_LINE = re.compile(r"(?m)^(?:remote: )?(?:\w+ (?:objects|deltas): |Total \d).*$")
+_LOGIN = re.compile(r"\w+://([^/]*)@")
+_LOGIN_REFUSED = re.compile(r"Authentication failed|returned error: 40[13]")
+_NO_TERMINAL = ": No such device or address"
+_ADVICE = (
+    (
+        r"could not read (?:Username|Password)",
+        "It needs a login, and nobody can be asked here: store one with a credential helper (`git help credentials`)",
+    ),
+    (_LOGIN_REFUSED, "Renew the password or token, in your credential helper or in the address"),
+    (r"Host key verification failed", "Run `git ls-remote` on that address in a terminal, and check the host's key"),
+    (r"Permission denied \(", "Give the server your SSH key; one with a passphrase needs `ssh-add`"),
+)
 
 
 class FetchFailed(OpenskilldError):
     def __init__(self, cause: str) -> None:
         super().__init__("fetch_failed", cause, 502)
+
+
+class FetchRefused(FetchFailed):
+    """The repository answered, but gave no commit. The message says what to do."""
 
 
 def own_environment() -> dict[str, str]:
@@ -117,12 +134,23 @@ class Repository:
                 everything = ("refs/heads/*:refs/all/heads/*", "refs/tags/*:refs/all/tags/*")
                 self.run(*fetch, "--", url, *everything, progress=progress)
                 return ref
-            if "find remote ref HEAD" in error.message:
-                raise FetchFailed("its default branch has no commit") from None
+            if "find remote ref" in error.message:
+                raise FetchRefused(self._why_absent(ref)) from None
             if "support shallow" not in error.message:
                 raise
             self.run(*fetch, "--", url, ref, progress=progress)
         return "FETCH_HEAD"
+
+    def _why_absent(self, ref: str) -> str:
+        refs = [name.split("/", 2)[-1] for name in self.offered("refs/heads/*", "refs/tags/*") if name[-3:] != "^{}"]
+        if not refs:
+            url = self._source.url
+            if url.startswith(("/", "file://")) and os.path.isdir(f"{(folder := url.removeprefix('file://'))}/.git"):
+                git = f"git -C {shlex.quote(folder)}"
+                return f"it has no commits yet. Run `{git} add --all && {git} commit`, then try again"
+            return "it has no commits yet. Commit its skills and `git push` them, then try again"
+        lack = "its default branch has no commit" if ref == "HEAD" else f"it has no branch or tag {ref}"
+        return f"{lack}. Give `--ref`, or `ref` in the config, one of: {one_line(some_of(refs, 5))[:300]}"
 
     def start(
         self, *arguments: str, stdin: int = subprocess.DEVNULL, stderr: int = subprocess.DEVNULL, also: str = ""
@@ -163,15 +191,26 @@ class Repository:
                 git.kill()
                 raise
         if git.returncode:
-            raise FetchFailed(self._cause(errors.decode(errors="replace")) or f"git ended with code {git.returncode}")
+            raise self._failure(errors.decode(errors="replace"), git.returncode)
         return output.decode(errors="replace")
 
-    def _cause(self, output: str) -> str:
-        """Git's own words up to its first fatal error. A server may repeat a password in them."""
+    def _failure(self, output: str, code: int) -> FetchFailed:
+        """Git's own words up to its first fatal error. ssh or a server may repeat a password in them."""
+        url = self._source.url
         text = without_credentials(_PROGRESS_LINE.sub("", output.replace("\r", "\n")))
-        if self._source.url.startswith(("http://", "https://")):
-            address = urlsplit(self._source.url)
-            if secret := address.password or address.username:
-                text = text.replace(secret, "***").replace(unquote(secret), "***")
+        user, _, password = found[1].partition(":") if (found := _LOGIN.match(url)) else ("", "", "")
+        if secret := password or (user if url.startswith("http") else ""):  # over http, a name alone may be a token
+            for spelling in (secret, unquote(secret)):
+                text = (
+                    text.replace(spelling, "***")
+                    if password
+                    else re.sub(rf"(?<!\w){re.escape(spelling)}(?!\w)", "***", text)
+                )
+        if not password and _LOGIN_REFUSED.search(text):
+            text = re.sub(r"(?m)^remote: .*", "", text)  # a credential helper's password is unknown to us
         before, _, after = text.partition("fatal: ")
-        return one_line(before + after.partition("\n")[0])[-400:].rstrip(".")
+        cause = one_line(before + after.partition("\n")[0])[-400:].rstrip(".")
+        for sign, advice in _ADVICE:
+            if re.search(sign, cause):
+                return FetchRefused(f"{cause.removesuffix(_NO_TERMINAL)}. {advice}")
+        return FetchFailed(cause or f"git ended with code {code}")

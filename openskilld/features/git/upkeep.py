@@ -72,7 +72,7 @@ def _tidy(store: SourceStore, commits: Commits, found: list[str]) -> None:
     copy, contents = store.contents()
     keep = (os.path.basename(copy), contents.replaced) if contents else found
     for name in names_in(store.copies):
-        if name.partition(".")[0] not in keep:
+        if name.startswith(".") or name.partition(".")[0] not in keep:  # the first is a killed writer's draft
             path = os.path.join(store.copies, name)
             if "." in name:
                 os.unlink(path)

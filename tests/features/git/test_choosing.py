@@ -40,9 +40,16 @@ def test_names_and_globs_extend_one_copy_at_its_commit(user, kit, run, skills, p
 
 def test_a_name_that_is_not_there_adds_nothing(kit, run, skills):
     assert "Did you mean 'xlsx'" in run("add", kit.url, "--skill", "pdf", "--skill", "xslx", code=1).stderr
-    assert "Repeat `--skill`" in run("add", kit.url, "--skill", "pdf,xlsx", code=1).stderr
+    assert "Did you mean 'xlsx'" in run("add", kit.url, "--skill", "pdf,xslx", code=1).stderr
     run("add", kit.url, "--skill", " ", code=2)
+    run("add", kit.url, "--skill", ",", code=2)
     assert (skills(), sources(run)) == ({}, [])
+
+
+@pytest.mark.parametrize("typed", ["pdf,xlsx", "pdf, xlsx,", "pdf,[x,y]ls*"])
+def test_names_may_have_commas_between(kit, run, skills, typed):
+    run("add", kit.url, "--skill", typed)
+    assert set(skills()) == {"pdf", "xlsx"}
 
 
 def test_an_update_brings_new_skills_only_where_a_glob_or_a_folder_asks(kit, run, skills):

@@ -261,3 +261,28 @@ def test_the_start_hook_tells_the_user_what_waits(user, kit, run, as_teammate):
     as_teammate()
     event = json.dumps({"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(user.workspace)})
     assert "openskilld sync" in json.loads(user.run("hook", "claude", input=event).stdout)["systemMessage"]
+
+
+@pytest.mark.parametrize("text", ["", "\ufeff\r\n", "# Our skills\n"])
+def test_an_empty_lock_fails_sync_and_is_filled_by_add(project, upstream, run, text):
+    lock = project.write("openskilld.lock", text)
+    for options in ([], ["--check"]):
+        said = run("sync", *options, code=1).stderr
+        assert str(lock) in said and "`git restore openskilld.lock`" in said and "add GIT-URL --project`" in said
+    run("add", upstream.url, "--project")
+    run("sync", "--check")
+    run("remove", upstream.url, "--project")
+    assert f"{lock} names no skills" in run("sync").stderr
+
+
+def test_the_next_write_clears_the_drafts_that_a_kill_left(user, project, upstream, run):
+    run("add", upstream.url, "--project")
+    (copies,) = user.home.glob(".local/share/openskilld/git/projects/*/.store/*/copies")
+    write(copies / ".0123-4567.files.89abcdef.tmp", "")
+    run("sync")
+    assert not list(user.home.rglob("*.tmp"))
+    write(project.folder / ".openskilld.lock.89abcdef.tmp", "")
+    write(user.config_file.with_name(".config.yaml.89abcdef.tmp"), "")
+    run("add", upstream.url, "--project")
+    run("pin", "deploy")
+    assert not list(user.home.rglob("*.tmp"))

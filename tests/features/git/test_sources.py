@@ -115,7 +115,7 @@ def test_adding_again_changes_the_ref_or_else_nothing(user, upstream, skills):
     upstream.skill("later")
     upstream.commit()
     user.run("add", upstream.url, "--ref", "v1")
-    assert "remote ref nope" in user.run("add", upstream.url, "--ref", "nope", code=1).stderr
+    assert "no branch or tag nope" in user.run("add", upstream.url, "--ref", "nope", code=1).stderr
     assert [row["ref"] for row in listed(user)] == ["v1"]
     assert "added    later" in user.run("add", f"{upstream.url}/").stdout
     assert [row["ref"] for row in listed(user)] == [""]
@@ -145,7 +145,6 @@ def test_a_failed_add_leaves_nothing(user, upstream):
     assert "no valid SKILL.md" in user.run("add", upstream.url, code=1).stderr
     assert "not appear to be a git repository" in user.run("add", user.folder / "absent", code=1).stderr
     assert "git is not on PATH" in user.run("add", upstream.url, env={"PATH": str(user.bin)}, code=1).stderr
-    assert "has no commit" in user.run("add", type(upstream)(user.folder / "empty", user).url, code=1).stderr
     assert listed(user) == []
     assert {path.suffix for path in user.home.glob(".local/share/openskilld/git/.store/*")} == {".lock"}
 
@@ -186,3 +185,15 @@ def test_a_record_from_a_later_release_is_named_and_left_alone(user, upstream, a
     assert "later release" in ask("/v1/prompt")["notices"][0]
     assert "later release" in user.run("add", upstream.url, code=1).stderr
     assert json.loads(record.read_text()) == {"version": 3}
+
+
+def test_a_repository_with_nothing_under_the_ref_says_what_to_do(user, upstream, run):
+    empty = type(upstream)(user.folder / "empty", user)
+    for options in ([], ["--list"], ["--ref", "main"]):
+        said = run("add", empty.url, *options, code=1).stderr
+        assert f"no commits yet. Run `git -C {empty.folder} add --all" in said and "Check the address" not in said
+    empty.git("init", "--bare", "bare")
+    assert "`git push`" in run("add", empty.folder / "bare", code=1).stderr
+    assert "no branch or tag mian. Give `--ref`" in run("add", upstream.url, "--ref", "mian", code=1).stderr
+    upstream.git("symbolic-ref", "HEAD", "refs/heads/master")
+    assert run("add", upstream.url, code=1).stderr.endswith("one of: main.")
