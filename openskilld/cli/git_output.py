@@ -41,7 +41,10 @@ def open_lock(places: Places, workspace: str, *, must_exist: bool = False, may_b
         raise OpenskilldError("no_folder", f"{workspace} is not a folder. Name one in the repository.", 404)
     project = find_project(workspace, places.home)
     lock = Lock(project.top, may_be_blank=may_be_blank)
-    if not lock.exists and (must_exist or within(os.path.realpath(places.home), project.top)):
+    if not lock.exists and within(os.path.realpath(places.home), project.top):
+        advice = "`cd` into a project's repository, or name it with `--workspace`."
+        raise OpenskilldError("no_lock", f"{project.top} is no project, so it can have no {LOCK_FILE}. {advice}", 404)
+    if not lock.exists and must_exist:
         advice = "In a repository, `openskilld add GIT-URL --project` starts one."
         raise OpenskilldError("no_lock", f"There is no {LOCK_FILE} in {project.top}. {advice}", 404)
     return lock

@@ -286,3 +286,8 @@ def test_the_next_write_clears_the_drafts_that_a_kill_left(user, project, upstre
     run("add", upstream.url, "--project")
     run("pin", "deploy")
     assert not list(user.home.rglob("*.tmp"))
+
+
+def test_a_lock_is_not_started_in_the_home_folder(user, upstream, run):
+    said = run("add", upstream.url, "--project", "--workspace", user.home, code=1).stderr
+    assert "`cd` into a project's repository" in said and not (user.home / "openskilld.lock").exists()
