@@ -1,13 +1,15 @@
 """
 Kills the daemon, and a command that stores something beside it, with SIGKILL while they install, index and write.
 After each kill a new daemon must start and still have all that had been confirmed, and the command must work when it
-is run again. The commands take turns, and between them write every kind of record. Needs git, and no network.
+is run again. The commands take turns. In every other round each is killed just as it stores one of its records, and
+between them they store all that CHANGELOG.md lists; in the rest, at a write chosen by seed. Needs git, and no network.
 """
 
 import argparse
 import contextlib
 import json
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -16,6 +18,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,18 +30,31 @@ from openskilld.base.executable import own_command
 from openskilld.client.wire import Unreachable
 
 # A write takes a millisecond of a command's life, so a kill from outside would seldom meet one. This runs the command
-# with a seeded chance of being killed just before each change that it makes to a file in the scratch folder.
+# so that it kills itself just before a change to a file in the scratch folder, and names that file: as it stores the
+# record that is aimed at, or with no aim by a seeded chance.
 _DOOMED = """
-import os, random, signal, sys
-folder, seed, odds = (sys.argv.pop(1) for _ in range(3))
-chance = random.Random(seed)
+import fnmatch, os, random, signal, sys
+folder, seed, odds, aim = (sys.argv.pop(1) for _ in range(4))
+chance, write = random.Random(seed), os.write
+
+def before(path, stores):
+    if folder in path and (stores and fnmatch.fnmatch(path, "*/" + aim) if aim else chance.random() < float(odds)):
+        write(2, os.fsencode("\\n" + path))
+        os.kill(os.getpid(), signal.SIGKILL)
 
 def hook(event, arguments):
     opens = event == "open" and arguments[2] & os.O_ACCMODE and not str(arguments[0]).endswith(".lock")
-    changes = opens or event in ("os.rename", "os.remove", "os.symlink", "os.link", "shutil.rmtree")
-    if changes and folder in str(arguments) and chance.random() < float(odds):
-        os.kill(os.getpid(), signal.SIGKILL)
+    if opens or event in ("os.remove", "shutil.rmtree"):
+        before(str(arguments[0]), False)
+    elif event in ("os.rename", "os.symlink", "os.link"):
+        before(str(arguments[1]), True)
 
+def write_in_halves(descriptor, content):  # an append has no audit event, and may be torn
+    done = write(descriptor, content[: len(content) // 2])
+    before(os.path.realpath(f"/proc/self/fd/{descriptor}"), not os.environ.get("SPARE_APPENDS"))
+    return done + write(descriptor, content[done:])
+
+os.write = write_in_halves
 sys.addaudithook(hook)
 from openskilld.cli.main import main
 sys.exit(main())
@@ -50,13 +66,14 @@ class Write(NamedTuple):
     holds: Callable[[], object]  # true for ever once the command has succeeded
     input: str = ""
     repeatable: bool = True  # else it is run again only if it has not taken effect
+    env: tuple[tuple[str, str], ...] = ()
 
 
 class Writes:
     """Each public method sets the scene for one command. `name` is new each time."""
 
-    def __init__(self, stage: Stage) -> None:
-        self._stage = stage
+    def __init__(self, stage: Stage, tools: Tools) -> None:
+        self._stage, self._tools = stage, tools
 
     def trust(self, name: str) -> Write:
         save((workspace := self._stage.home / name) / "skills/own/SKILL.md", "A project's own skill.")
@@ -76,7 +93,17 @@ class Writes:
 
     def use(self, name: str) -> Write:
         self._skill(name)
-        return Write(["exec", name, "--", "true"], lambda: self._why(name)["uses"])
+        alone = (("OPENSKILLD_SOCKET", f"{self._stage.socket}-none"),)  # or the daemon would count it
+        return Write(["exec", name, "--", "true"], lambda: self._why(name)["uses"], env=alone)
+
+    def merge_uses(self, name: str) -> Write:
+        """The next use takes the file past a size at which it is rewritten."""
+        self._stage.run(*own_command(), *self.use(earlier := f"{name}-earlier").arguments)
+        with open(self._stage.home / ".local/share/openskilld/usage.jsonl", "ab") as file:
+            file.write(b"\n" * (-(file.tell() + 10) % 65_536))
+        use = self.use(name)
+        env = (*use.env, ("SPARE_APPENDS", "1"))
+        return use._replace(holds=lambda: use.holds() and self._why(earlier)["uses"] == 1, env=env)
 
     def take_in(self, name: str) -> Write:
         self._skill(name)
@@ -131,6 +158,10 @@ class Writes:
         command = ["exec", "--with", "tqdm", name, "--", "python3", "-c", "import tqdm"]
         return Write(command, lambda: f"/{name}/" in record.read_text())
 
+    def install(self, name: str) -> Write:
+        self._tools.add(tool := name.replace("-", ""))
+        return Write(["install", tool, "--yes"], lambda: self._why(tool)["state"] == "ready")
+
     def _skill(self, name: str, extra: str = "", body: str = "") -> None:
         text = f"---\nname: {name}\ndescription: Does {name}.\n{extra}\n---\n{body}\n"
         save(self._stage.home / ".agents/skills" / name / "SKILL.md", text)
@@ -139,17 +170,45 @@ class Writes:
         return ask(self._stage, "/v1/why", name=name, workspace=workspace and str(workspace))
 
 
-KINDS = [name for name in vars(Writes) if not name.startswith("_")]
+# The records that each command is aimed at, in turn.
+AIMS = {
+    "trust": ["trust.json"],
+    "approve": ["approvals.json"],
+    "secret": ["secrets.json"],
+    "disable": ["config.yaml"],
+    "use": ["usage.jsonl"],
+    "merge_uses": ["usage.jsonl"],
+    "take_in": ["imports.json", "secrets.json"],
+    "connect": ["overrides.json", "connections.json"],
+    "record_login": ["login.json"],
+    "add": ["git.json", "copies/*.json"],
+    "update": ["copies/*.json", "git.json"],
+    "roll_back": ["copies/*.files", "git.json"],
+    "lock": ["openskilld.lock"],
+    "sync": ["copies/*.files"],
+    "choose_library": ["libraries.json"],
+    "install": ["installs.json"],
+}
+KINDS = list(AIMS)
+
+
+def records() -> list[str]:
+    """Those that are aimed at, and any other in the changelog, which then shows as never met."""
+    changes = (Path(__file__).parent.parent / "CHANGELOG.md").read_text()
+    listed = re.findall(r"`(\w+\.\w+)`", changes.partition("### Stored formats")[2].partition("\n## ")[0])
+    return sorted({*listed, *(record for aims in AIMS.values() for record in aims)})
 
 
 class Trials:
     def __init__(self, stage: Stage, seed: int) -> None:
         self.stage = stage
         self.chance = random.Random(seed)
-        self.tools, self.writes = Tools(stage), Writes(stage)
+        self.tools = Tools(stage)
+        self.writes = Writes(stage, self.tools)
         self.installed: set[str] = set()
         self.confirmed: list[Write] = []
         self.cut_short: Counter[str] = Counter()
+        self.met: Counter[str] = Counter()  # kills as a record was being stored
         generate(stage.skills, 1000)
         Path(stage.env["OPENSKILLD_CONFIG"]).write_text("sources: {bundled: false}\nsearch: {model: none}\n")
 
@@ -161,20 +220,25 @@ class Trials:
             save(file, f"{file.read_text()}\nEdited.\n")
         save(self.stage.skills / "newest/SKILL.md", f"Holds mark{number}x.")
         write = getattr(self.writes, kind := KINDS[number % len(KINDS)])(f"made-{number}")
-        quiet = {"env": self.stage.env, "cwd": self.stage.workspace, "stdout": subprocess.DEVNULL}
-        quiet["stderr"] = subprocess.DEVNULL
-        with subprocess.Popen([*own_command(), "serve"], **quiet) as daemon:
+        turn, by_chance = divmod(number // len(KINDS), 2)
+        aim = "" if by_chance else AIMS[kind][turn % len(AIMS[kind])]
+        fate = [str(self.stage.home.parent), str(self.chance.random()), self.chance.choice(("0.5", "0.3", "0.1")), aim]
+        doomed = [sys.executable, "-P", "-c", _DOOMED, *fate, *write.arguments]
+        env, quiet = self.stage.env, {"cwd": self.stage.workspace, "stdout": subprocess.DEVNULL}
+        options = {"input": write.input, "text": True, "env": env | dict(write.env), "stderr": subprocess.PIPE, **quiet}
+        # One with an aim goes first, or the daemon might store that record in its place.
+        command = subprocess.run(doomed, **options) if aim else None
+        with subprocess.Popen([*own_command(), "serve"], env=env, stderr=subprocess.DEVNULL, **quiet) as daemon:
             (client := threading.Thread(target=self._keep_asking, args=[daemon, number])).start()
             time.sleep(self.chance.uniform(0, 2))
-            fate = [str(self.stage.home.parent), str(self.chance.random()), self.chance.choice(("0.5", "0.3", "0.1"))]
-            doomed = [sys.executable, "-P", "-c", _DOOMED, *fate, *write.arguments]
-            command = subprocess.run(doomed, input=write.input.encode(), **quiet)
+            command = command or subprocess.run(doomed, **options)
             daemon.kill()
         client.join()
         if command.returncode == 0:
             self.confirmed.append(write)
             return None
-        assert command.returncode == -signal.SIGKILL, write.arguments
+        assert command.returncode == -signal.SIGKILL, (write.arguments, command.stderr)
+        self.met.update(each for each in records() if fnmatch(command.stderr.rpartition("\n")[2], f"*/{each}"))
         self.cut_short[kind] += 1
         return write
 
@@ -245,15 +309,11 @@ def main() -> int:
                 trials.check(number, cut_short)
                 if number == args.kills - 1:
                     trials.finish_installs()
-        records = sorted(
-            path.name
-            for path in (stage.home / ".local/share/openskilld").iterdir()
-            if path.suffix in (".json", ".jsonl")
-        )
-        problems, drafts = log_problems(stage), [path.name for path in stage.home.parent.rglob("*.tmp")]
-    print("records:", *records)
+        problems, drafts = log_problems(stage), [path.relative_to(folder) for path in Path(folder).rglob("*.tmp")]
+    problems += [f"no kill met {record}; 48 kills aim at each" for record in records() if not trials.met[record]]
     print(f"{args.kills} kills, each followed by a clean start")
     print("cut short:", ", ".join(f"{kind} {trials.cut_short[kind]}" for kind in KINDS))
+    print("killed while storing:", ", ".join(f"{record} {trials.met[record]}" for record in records()))
     print(f"kept: {len(trials.tools.names)} installed tools, and all {len(trials.confirmed)} confirmed commands")
     print(f"left behind: {len(drafts)} unfinished drafts", *drafts[:10])
     for line in problems[:20]:
