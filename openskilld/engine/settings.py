@@ -11,7 +11,7 @@ from openskilld.base.places import Places
 from openskilld.base.stamps import Disk, Fresh
 from openskilld.hooks.files import PluginFiles, read_plugin_files
 from openskilld.hooks.registry import BuiltIn, Plugins
-from openskilld.settings.approvals import Approvals, approvals_record
+from openskilld.settings.approvals import Approvals, LostApprovals, approvals_record
 from openskilld.settings.config import Config, load_config
 from openskilld.settings.login import Login, read_login
 from openskilld.settings.saving import SaveGuard
@@ -76,7 +76,8 @@ class LiveSettings(Fresh[Settings]):
             # The record may name a private registry, and the public one may have a package of the same name.
             config = replace(config, install=replace(config.install, auto=False))
             problems.append("Until the login record is mended, nothing is installed unasked.")
-        approvals = record(lambda: approvals_record(places).read(disk), Approvals())
+        lost: Approvals = LostApprovals()
+        approvals = record(lambda: approvals_record(places).read(disk), lost)
         files = read_plugin_files(places.plugins, disk)
         if self._plugins is None or self._plugins[0] != files:
             self._plugins = (files, Plugins(self._built_in, files))

@@ -36,7 +36,7 @@ class Entries:
         """Where someone else can change the skills, any name can turn up, so winning one is not enough."""
         if not (root.scope and has_secrets(entry := self._config.skills[name])):
             return True
-        return self._approvals.of(root.scope, name).secrets.get(root.origin, not is_for_one_skill(entry))
+        return self._approvals.gives_secrets(root.scope, name, root.origin, undecided=not is_for_one_skill(entry))
 
     def _may_use(self, key: str, name: str, root: Root) -> bool:
         grant = self._approvals.of(root.scope, name)

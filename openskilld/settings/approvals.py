@@ -26,9 +26,19 @@ class Approvals(Struct, forbid_unknown_fields=True):
     def of(self, scope: str, name: str) -> Grant:
         return self.scopes.get(scope, {}).get(name, _NOTHING)
 
+    def gives_secrets(self, scope: str, name: str, origin: str, *, undecided: bool) -> bool:
+        return self.of(scope, name).secrets.get(origin, undecided)
+
     def decide_secrets(self, scope: str, name: str, origin: str, *, agreed: bool) -> None:
         grant = self.of(scope, name)
         self.scopes.setdefault(scope, {})[name] = replace(grant, secrets=grant.secrets | {origin: agreed})
+
+
+class LostApprovals(Approvals):
+    """Stands in for a record that cannot be read, which may have kept any skill from its name's secrets."""
+
+    def gives_secrets(self, scope: str, name: str, origin: str, *, undecided: bool) -> bool:
+        return False
 
 
 def approvals_record(places: Places) -> Record[Approvals]:

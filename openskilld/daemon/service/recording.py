@@ -21,7 +21,8 @@ def capture() -> tuple[Login, dict[str, str], str]:
 
 def record(places: Places, login: Login) -> str:
     """Returns a line that says what was recorded."""
-    login_record(places).write(login)
+    with (stored := login_record(places)).lock():
+        stored.write(login)
     folders, names = counted(len(login.path.split(":")), "PATH folder"), counted(len(login.names), "variable name")
     return f"Recorded {folders} and {names} from {login.shell or 'this environment'}"
 

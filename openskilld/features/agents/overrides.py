@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import astuple, replace
 
 from openskilld.base.errors import OpenskilldError
+from openskilld.base.files import remove_drafts
 from openskilld.base.places import Places
 from openskilld.base.records import Record
 from openskilld.base.stamps import Disk
@@ -82,6 +83,7 @@ def written_to(places: Places, folder: str, disk: Disk) -> Written:
 def write_overrides(places: Places, folder: str, key: str, wanted: Overrides) -> None:
     """Call it under the lock of the connections."""
     record = _record(places)
+    remove_drafts(record.path)
     written = (everything := record.read()).get(folder, Written())
     edit, after = _edit(folder, key, written, wanted)
     if edit.before != edit.after:

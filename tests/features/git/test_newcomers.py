@@ -174,3 +174,12 @@ def test_a_sync_beside_a_broken_config_opens_nothing(user, project, pull, run, t
     pull()
     user.configure(CONFIG)
     assert token() is None
+
+
+def test_a_damaged_record_of_approvals_opens_nothing(user, second, run, token):
+    user.configure(CONFIG)
+    run("add", second.url)
+    gain(second)
+    run("update")
+    write(user.home / ".local/share/openskilld/approvals.json", "{")
+    assert token() is None

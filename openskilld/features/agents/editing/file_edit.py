@@ -5,7 +5,7 @@ import os
 
 from msgspec import Struct
 
-from openskilld.base.files import rewrite
+from openskilld.base.files import remove_drafts, rewrite
 
 
 class FileEdit(Struct, frozen=True):
@@ -25,6 +25,7 @@ class FileEdit(Struct, frozen=True):
 
     def write(self) -> None:
         if self.after is not None:
+            remove_drafts(self.path)
             rewrite(self.path, self.after.encode())
             return
         os.unlink(os.path.realpath(self.path))
