@@ -4,10 +4,8 @@ import math
 from collections.abc import Container
 from itertools import islice
 
-from openskilld.features.search.commonplace import CODE_WORDS
 from openskilld.features.search.meaning import Nearness
 from openskilld.features.search.ranker import Wording
-from openskilld.features.search.words import stems, words
 
 Ranked = list[tuple[str, float]]
 
@@ -15,17 +13,14 @@ Ranked = list[tuple[str, float]]
 # tell close relatives apart far better than a small model does.
 _WORDS_PER_COSINE, _DECISIVE, _STEEPNESS = 70, 14, 6
 _LEAST_COSINE = 0.15  # for a skill that shares no word
-_FIRST_PAGE, _KEPT_BY_WORDS, _WORTH_KEEPING = 10, 5, 9
+_FIRST_PAGE, _KEPT_BY_WORDS, _WORTH_KEEPING = 10, 6, 8
 
 _CANDIDATES = 3
 _SUPPORT_WEIGHT = 0.3
-_CODE = frozenset(stems(words(CODE_WORDS)))
-_CODE_WEIGHT, _MOST_CODE, _SMALL_EDIT = 0.13, 2, 10
-_BAR, _LOWEST_BAR = 0.34, 0.32
-_USUAL_COMMONPLACE, _USUAL_WORDS, _LENGTH_WEIGHT = 0.25, 6, 0.2
-_USUAL_LIBRARY, _LIBRARY_WEIGHT = 2400, 0.015
-_SMALL_LIBRARY, _SMALL_LIBRARY_WEIGHT = 100, 0.03
-_NEAR_BEST, _LEAST_FIT = 0.2, 0.25  # for a second or third suggestion
+_NEED_WEIGHT, _LENGTH_WEIGHT, _LONG = 0.7, 0.4, 12  # words, past which length says no more
+_BAR, _LIBRARY_WEIGHT = 0.71, 0.04
+_FLOOR, _SMALL_LIBRARY, _FLOOR_WEIGHT = 0.325, 100, 0.02
+_NEAR_BEST, _LEAST_FIT, _GOOD_FIT = 0.2, 0.25, 0.35  # for a second or third suggestion
 
 
 def rank(wording: Wording, near: Nearness, names: Container[str], limit: int) -> Ranked:
@@ -43,7 +38,7 @@ def rank(wording: Wording, near: Nearness, names: Container[str], limit: int) ->
             worth = (1 + (shared / _DECISIVE) ** _STEEPNESS) / _WORDS_PER_COSINE
             scores[name] = max(0, cosine) + worth * (shared + lead)
     # However many skills are vaguely near in meaning, the best by words stay among the first ten.
-    kept = [name for name in islice(by_words, _KEPT_BY_WORDS) if by_words[name] >= _WORTH_KEEPING]
+    kept = [name for name in islice(by_words, _KEPT_BY_WORDS) if by_words[name] >= min(best_words, _WORTH_KEEPING)]
     rest = sorted((score for name, score in scores.items() if name not in kept), reverse=True)
     for cut in rest[_FIRST_PAGE - len(kept) :][:1]:
         scores |= {name: max(scores[name], cut + 1e-9) for name in kept}
@@ -53,8 +48,7 @@ def rank(wording: Wording, near: Nearness, names: Container[str], limit: int) ->
 def suggest(wording: Wording, near: Nearness, names: Container[str]) -> Ranked:
     """
     A skill's fit is its cosine, and the words that it shares beyond the one that counts most, so one stray word adds
-    nothing. The bar is higher for a message that is like small talk or a small edit, for a short one, and in a large
-    library, where something always matches by chance.
+    nothing.
     """
     ranked = rank(wording, near, names, _CANDIDATES)
     fits = {
@@ -62,15 +56,21 @@ def suggest(wording: Wording, near: Nearness, names: Container[str]) -> Ranked:
         for name, _ in ranked
         if (cosine := near.of(name)) is not None
     }
-    bar = _BAR + near.commonplace - _USUAL_COMMONPLACE
-    bar -= _LENGTH_WEIGHT * math.log((1 + wording.length) / _USUAL_WORDS)
-    bar += _LIBRARY_WEIGHT * math.log(wording.skills / _USUAL_LIBRARY)
-    bar += _SMALL_LIBRARY_WEIGHT * min(0, math.log(wording.skills / _SMALL_LIBRARY))
-    bar += _CODE_WEIGHT * min(_MOST_CODE, wording.count(_CODE)) if wording.length <= _SMALL_EDIT else 0
-    bar, best = max(bar, _LOWEST_BAR), max(fits.values(), default=0)
-    least = max(min(best - _NEAR_BEST, bar + _NEAR_BEST), _LEAST_FIT) if best >= bar else math.inf
+    best = max(fits.values(), default=0)
+    least = min(max(best - _NEAR_BEST, _LEAST_FIT), _GOOD_FIT) if best >= _bar(wording, near) else math.inf
     by_words = dict(wording.suggested(_CANDIDATES)) if len(fits) < len(ranked) else {}
     return [(name, score) for name, score in ranked if (fits[name] >= least if name in fits else name in by_words)]
+
+
+def _bar(wording: Wording, near: Nearness) -> float:
+    """
+    The fit that the best skill must reach. It is higher for a message that is like small talk or a small edit, for a
+    short one, and in a large library, where something always matches by chance. For a clear job only the floor is
+    left, which sinks in a large library, since that probably has a skill for the job.
+    """
+    bar = _BAR - _NEED_WEIGHT * near.need - _LENGTH_WEIGHT * math.log1p(min(wording.length, _LONG))
+    floor = _FLOOR - _FLOOR_WEIGHT * max(0, math.log(wording.skills / _SMALL_LIBRARY))
+    return max(bar + _LIBRARY_WEIGHT * math.log(wording.skills), floor)
 
 
 def together(ours: Ranked, others: list[Ranked]) -> Ranked:

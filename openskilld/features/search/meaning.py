@@ -40,7 +40,7 @@ class _Group(Struct, eq=False):
 
 class Nearness(Struct, frozen=True):
     best: list[str]  # may name a skill that the workspace has displaced
-    commonplace: float
+    need: float
     understood: bool
     parts: list[tuple[dict[str, int], Sequence[float]]]
 
@@ -92,7 +92,7 @@ class Meaning:
             pairs = list(zip(groups, answer.groups, strict=True))
             best = [group.skills[row].name for group, scores in pairs for row in scores.best]
             parts = [(group.rows, memoryview(scores.cosines).cast("f")) for group, scores in pairs]
-            return Nearness(best, answer.commonplace, answer.understood, parts)  # type: ignore[arg-type]
+            return Nearness(best, answer.need, answer.understood, parts)  # type: ignore[arg-type]
 
         return self._with_worker(catalog, seconds, compare)
 

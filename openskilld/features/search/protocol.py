@@ -51,7 +51,7 @@ class GroupScores(Struct):
 
 class Comparison(Struct):
     groups: list[GroupScores]
-    commonplace: float  # how like the message is to those that need no skill
+    need: float  # from about -1 for small talk or a small edit, to about 1 for a job
     understood: bool  # whether it is in a language that the model knows
 
 

@@ -26,9 +26,6 @@ class Wording:
         self._hits = dict(corpus.best(self._points, _SHORTLIST))
         self.length, self.skills = len(self._message.stems), corpus.size
 
-    def count(self, terms: frozenset[str]) -> int:
-        return len(terms.intersection(self._message.stems))
-
     def ranked(self, limit: int) -> list[tuple[str, float]]:
         """At least the shortlist, whatever the limit."""
         scores = dict(self._hits)

@@ -1,6 +1,7 @@
 """The worker's vectors: loaded from the cache, made for the skills that lack one, and compared with a message."""
 
 import contextlib
+import hashlib
 import json
 import os
 import sys
@@ -8,7 +9,6 @@ import threading
 from collections.abc import Iterator, Sequence
 
 from openskilld.base.files import locked
-from openskilld.features.search.commonplace import COMMONPLACE
 from openskilld.features.search.encoder import Encoder, Vector, unit
 
 # isort: split
@@ -16,6 +16,7 @@ import numpy as np  # after the encoder, which sets it up
 from numpy.typing import NDArray
 
 from openskilld.features.search.gist import gist
+from openskilld.features.search.need import EXAMPLES, Need
 from openskilld.features.search.protocol import MOST_GROUPS, Comparison, GroupScores
 from openskilld.features.search.source import IndexEntry, read_body
 from openskilld.features.search.vectors import VectorCache
@@ -25,8 +26,7 @@ _FEW, _FEW_SECONDS = 32, 3.0  # skills that are worth waiting for, and for how l
 _BATCH = 16
 _NICENESS = 19
 _BLOCK = 1024  # rows; growing one array would need twice its memory for a moment
-_NEAREST_COMMONPLACE = 3
-_USUAL_BASELINE = 0.12  # the most that unrelated texts have in common, for the model that scores were fitted on
+_USUAL_BASELINE = 0.08  # the most that unrelated texts have in common, for the model that scores were fitted on
 
 
 class Space:
@@ -37,10 +37,12 @@ class Space:
         self._rows: dict[str, int] = {}
         self._groups: dict[int, NDArray[np.intp]] = {}
         self.pending: set[str] = set()
-        self._commonplace = self._embed_commonplace()
+        examples = self._embed_examples()
         # Some models find any two texts much alike. Their cosines are stretched to mean the same as ours.
-        usual = max(0.0, float(np.median(self._commonplace @ self._commonplace.T)) - _USUAL_BASELINE)
+        sample = examples[::8]
+        usual = max(0.0, float(np.median(sample @ sample.T)) - _USUAL_BASELINE)
         self._baseline = np.float32(usual / (1 - _USUAL_BASELINE))
+        self._need = Need(examples, float(self._baseline))
 
     def register(self, group: int, keys: list[str]) -> list[int]:
         new = [key for key in keys if key not in self._rows]
@@ -71,8 +73,7 @@ class Space:
             own = cosines[self._groups[group]]
             best = np.argpartition(-own, min(limit, len(own) - 1))[:limit]
             scores.append(GroupScores(own.tobytes(), best.tolist()))
-        nearest = np.sort(self._stretched(self._commonplace @ message))[-_NEAREST_COMMONPLACE:]
-        return Comparison(scores, float(nearest.mean()), self._encode.reads(text))
+        return Comparison(scores, self._need(text, message), self._encode.reads(text))
 
     def alike(self, group: int, least: float) -> list[tuple[int, int, float]]:
         vectors, pairs = np.array([self._vector(row) for row in self._groups[group]]), []
@@ -112,13 +113,13 @@ class Space:
         vectors = np.frombuffer(stored, np.float16).astype(np.float32)
         return vectors if abs(vectors @ vectors - count) < 0.002 * count else None
 
-    def _embed_commonplace(self) -> Vector:
-        key = "\n".join(COMMONPLACE)
-        vectors = self._decoded(dict(self._cache.read([key])).get(key, b""), len(COMMONPLACE))
+    def _embed_examples(self) -> Vector:
+        key = hashlib.sha256("\n".join(EXAMPLES).encode()).hexdigest()
+        vectors = self._decoded(dict(self._cache.read([key])).get(key, b""), len(EXAMPLES))
         if vectors is None:
-            vectors = np.array([self._encode(text) for text in COMMONPLACE], np.float16)
+            vectors = np.array([self._encode(text) for text in EXAMPLES], np.float16)
             self._cache.write({key: vectors.tobytes()})
-        return vectors.astype(np.float32).reshape(len(COMMONPLACE), -1)
+        return vectors.astype(np.float32).reshape(len(EXAMPLES), -1)
 
     def _embed_all(self, lines: list[bytes], awaited: bool) -> None:
         many = len(lines) > _FEW

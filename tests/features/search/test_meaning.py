@@ -104,6 +104,17 @@ def test_everyday_words_find_the_skill_and_small_talk_finds_none(user, model, fo
     assert not (user.home / ".cache/Microsoft").exists()  # where onnxruntime's telemetry would keep its identity
 
 
+def test_a_subject_named_in_passing_brings_no_skill_but_a_job_about_it_does(user, model, found):
+    user.skill("crypto-wallet", "Manage crypto wallets: balances, swaps and transfers of tokens.")
+    for skill, passing, job in (
+        ("crypto-wallet", "rename the wallet variable to purse", "swap half of my ether for dollars in my wallet"),
+        ("images", "make the picture field optional", "these holiday photos are too big to email, shrink them"),
+        ("pptx", "fix the typo in the slides variable", "I give a talk on Monday and have no slides yet"),
+    ):
+        assert found(passing, suggest=True) == []
+        assert found(job, suggest=True)[0] == skill
+
+
 def test_an_english_model_does_not_take_a_language_for_a_subject(user, model, found):
     user.skill("leiloeiro", "Avaliação de imóveis em leilão, com análise de riscos e do edital.")
     assert found("preciso de uma receita de bolo para o aniversário da minha filha", suggest=True) == []
