@@ -11,7 +11,6 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 
-from aiohttp import web
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from openskilld.api.app import App
@@ -84,9 +83,7 @@ class Daemon:
         handler = Handler(self._app, streams)
         connections = Connections(handler)
         self._status = partial(self._describe, path, time.monotonic(), handler, connections, streams)
-        runner = web.ServerRunner(connections, shutdown_timeout=_DRAIN_SECONDS)
-        await runner.setup()
-        await web.SockSite(runner, listener, backlog=BACKLOG).start()
+        server = await asyncio.start_server(connections.serve, sock=listener, backlog=BACKLOG)
         log.info("Listening on %s", path)
         self._systemd.notify(f"READY=1\nSTATUS=Listening on {path}")
         pinging = asyncio.create_task(self._systemd.keep_pinging(path))
@@ -96,9 +93,9 @@ class Daemon:
         log.info("Stopping")
         self._systemd.notify("STOPPING=1")
         pinging.cancel()
+        server.close()
         streams.close()
-        connections.drop_unfinished()
-        await runner.cleanup()
+        await connections.close(_DRAIN_SECONDS)
         if self.scheduler.running:
             self.scheduler.shutdown(wait=False)
         signal.alarm(_EXIT_SECONDS)  # Python waits for worker threads, and a stalled mount may hold one for ever

@@ -8,10 +8,8 @@ import time
 import weakref
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar, cast
-from urllib.parse import unquote
-
-from aiohttp import web
+from typing import NamedTuple, TypeVar
+from urllib.parse import parse_qs, unquote
 
 from openskilld import __version__
 from openskilld.api.app import App
@@ -22,21 +20,19 @@ from openskilld.base.errors import OpenskilldError, bad_request
 from openskilld.base.stalls import LOOK_SECONDS, Errand
 from openskilld.client.wire import OTHER_SETUP
 from openskilld.daemon.changes import Snapshot
-from openskilld.daemon.connections import Peer, error_response
+from openskilld.daemon.http import HttpRequest, HttpResponse
 from openskilld.daemon.journal import log_failure
+from openskilld.daemon.peer import Peer, error_response
 from openskilld.daemon.streams import Streams
 from openskilld.engine.cache import owned_bytes
 from openskilld.engine.caller import Caller
 
 T = TypeVar("T")
 
-MAX_REQUEST_BYTES = 1024 * 1024
-STALL_SECONDS = 30
 _WORKERS_A_WORKSPACE = 3  # more would only wait for the same check, or be lost to the same stall
 _RECENT_BYTES = 8 * 2**20
 _REPEATABLE = ("/v1/prompt", "/v1/skills", "/v1/commands")  # these depend on nothing but the catalog
 _REUSE_SECONDS = 1  # then the engine is asked again, or it would take the caller for idle
-_PIECE_BYTES = 128 * 1024
 
 
 class _Recent(NamedTuple):
@@ -53,30 +49,19 @@ class Handler:
         self._streams = streams
         self._turns: weakref.WeakValueDictionary[object, asyncio.Semaphore] = weakref.WeakValueDictionary()
         # Serving a repeated `max_age` request from the event loop saves the trip to a worker, most of its cost.
-        self._recent: dict[tuple[str, bytes], _Recent] = {}
+        self._recent: dict[tuple[bytes, bytes], _Recent] = {}
         self._recent_bytes = 0
 
-    async def __call__(self, http: web.BaseRequest) -> web.StreamResponse:
-        connection = cast(Peer, http.protocol)
-        response = await self._answer(http, connection)
-        if connection.said_all:
-            response.force_close()
-        return response
-
-    async def _answer(self, http: web.BaseRequest, connection: Peer) -> web.StreamResponse:
+    async def __call__(self, http: HttpRequest, connection: Peer) -> HttpResponse | None:
         self.counters["total"] += 1
         try:
             self._admit(http, connection)
-            body = await _body(http)
-            with connection.server.working_for(connection):
-                if http.path == "/v1/events":
-                    return await self._events(http, connection, _given_keys(http, body))
-                reply = await self._reply(http, body)
-            return await _respond(http, connection, reply)
+            if http.path != "/v1/events":
+                return _response(http, await self._reply(http))
+            await self._events(http, connection, _given_keys(http))
+            return None
         except OpenskilldError as error:
             response = error_response(error)
-        except ConnectionError:
-            response = error_response(bad_request("The connection closed before the request was complete."))
         except (Exception, SystemExit) as error:
             log_failure(error)
             message = f"{type(error).__name__} in the daemon; see its log."
@@ -84,20 +69,20 @@ class Handler:
         self.counters["failed"] += 1
         return response
 
-    def _admit(self, http: web.BaseRequest, connection: Peer) -> None:
+    def _admit(self, http: HttpRequest, connection: Peer) -> None:
         if connection.uid not in (os.geteuid(), 0):
             raise OpenskilldError("forbidden", "Only the daemon's own user may connect.", 403)
         if http.method not in ("GET", "POST", "HEAD"):
             raise OpenskilldError("bad_method", "Routes take GET, or POST with a JSON body.", 405)
         places = self._engine.places
-        for header, ours in (("Version", __version__), ("Home", places.home), ("Config", places.config_file)):
-            theirs = http.headers.get(f"Openskilld-{header}")
+        for header, ours in (("version", __version__), ("home", places.home), ("config", places.config_file)):
+            theirs = http.headers.get(f"openskilld-{header}")
             if theirs and unquote(theirs, errors="surrogateescape") != ours:
-                message = f"the daemon has another {header.lower()} ({ours}); restart it to use this one"
+                message = f"the daemon has another {header} ({ours}); restart it to use this one"
                 raise OpenskilldError("other_setup", message, OTHER_SETUP)
 
-    async def _reply(self, http: web.BaseRequest, body: bytes) -> Reply[object]:
-        engine, arrived, key = self._engine, time.monotonic(), (http.raw_path, body)
+    async def _reply(self, http: HttpRequest) -> Reply[object]:
+        engine, arrived, key = self._engine, time.monotonic(), (http.target, http.body)
         recent = self._recent.get(key)
         # A repeated request is checked in full, so that its reply is good for the whole of `max_age`.
         good_at = arrived
@@ -105,7 +90,7 @@ class Handler:
             if arrived - recent.made_at < _REUSE_SECONDS:
                 return recent.reply
             good_at = recent.good_at
-        given = _given_keys(http, body)
+        given = _given_keys(http)
 
         def work() -> _Recent:
             route, request = resolve(http.path, given)
@@ -117,20 +102,20 @@ class Handler:
 
         answered = await self._on_worker(http, given, work)
         if answered.max_age and http.path in _REPEATABLE and not given.get("query"):
-            self._recent_bytes += len(http.raw_path) + len(body) + owned_bytes(answered.reply)
+            self._recent_bytes += len(http.target) + len(http.body) + owned_bytes(answered.reply)
             if self._recent_bytes > _RECENT_BYTES:
                 self._recent, self._recent_bytes = {}, 0
             self._recent[key] = answered
         return answered.reply
 
-    async def _events(self, http: web.BaseRequest, connection: Peer, given: dict[str, object]) -> web.StreamResponse:
+    async def _events(self, http: HttpRequest, connection: Peer, given: dict[str, object]) -> None:
         def work() -> tuple[Caller, Snapshot]:
             caller = read_request(Request, given).caller
             return caller, Snapshot.of(self._engine.catalog(caller))
 
-        return await self._streams.serve(http, connection, *await self._on_worker(http, given, work))
+        await self._streams.serve(http, connection, *await self._on_worker(http, given, work))
 
-    async def _on_worker(self, http: web.BaseRequest, given: dict[str, object], work: Callable[[], T]) -> T:
+    async def _on_worker(self, http: HttpRequest, given: dict[str, object], work: Callable[[], T]) -> T:
         loop = asyncio.get_running_loop()
 
         def guarded() -> T:
@@ -159,37 +144,11 @@ class Handler:
                 errand.look()
 
 
-async def _body(http: web.BaseRequest) -> bytes:
-    if not http.body_exists:
-        return b""
-    body = bytearray()
+def _given_keys(http: HttpRequest) -> dict[str, object]:
+    query = parse_qs(http.query, keep_blank_values=True)
+    given: dict[str, object] = {key: found if len(found) > 1 else found[0] for key, found in query.items()}
     try:
-        async with asyncio.timeout(STALL_SECONDS):
-            while max(len(body), http.content_length or 0) <= MAX_REQUEST_BYTES:
-                if http.transport is None:
-                    raise ConnectionResetError  # before we began to read, where aiohttp would raise RuntimeError
-                if not body and http.headers.get("Expect", "").lower() == "100-continue":
-                    http.transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
-                body += await http.content.readany()
-                if http.content.at_eof() and len(body) <= MAX_REQUEST_BYTES:
-                    return bytes(body)
-    except TimeoutError:
-        message = f"The request did not arrive within the limit of {STALL_SECONDS} seconds."
-        raise OpenskilldError("too_slow", message, 408) from None
-    except web.RequestPayloadError:
-        raise bad_request("The body is not valid HTTP.") from None
-    finally:
-        body.clear()  # a traceback would keep it until the next collection
-    raise OpenskilldError("too_large", "The request is larger than the limit of 1 MB.", 413)
-
-
-def _given_keys(http: web.BaseRequest, body: bytes) -> dict[str, object]:
-    given: dict[str, object] = {}
-    for key in set(query := http.query):
-        found = query.getall(key)
-        given[key] = found if len(found) > 1 else found[0]
-    try:
-        posted = json.loads(body) if body.strip() else {}
+        posted = json.loads(http.body) if http.body.strip() else {}
     except (ValueError, RecursionError):
         posted = None
     if not isinstance(posted, dict):
@@ -197,29 +156,14 @@ def _given_keys(http: web.BaseRequest, body: bytes) -> dict[str, object]:
     return given | posted
 
 
-def _wants_json(http: web.BaseRequest, reply: Reply[object]) -> bool:
-    return reply.text is None or "application/json" in http.headers.get("Accept", "")
+def _wants_json(http: HttpRequest, reply: Reply[object]) -> bool:
+    return reply.text is None or "application/json" in http.headers.get("accept", "")
 
 
-async def _respond(http: web.BaseRequest, connection: Peer, reply: Reply[object]) -> web.StreamResponse:
+def _response(http: HttpRequest, reply: Reply[object]) -> HttpResponse:
     as_json = _wants_json(http, reply)
     body, tag = reply.encoded(as_json)
-    if tag in http.headers.get("If-None-Match", ""):
-        return web.Response(status=304, headers={"ETag": tag})
-    headers = {"Content-Type": "application/json" if as_json else "text/plain; charset=utf-8", "ETag": tag}
-    if len(body) <= _PIECE_BYTES or http.method == "HEAD":
-        return web.Response(body=body, headers=headers)
-    # Written whole, a large reply would be copied into a buffer for each client that stops reading.
-    response = web.StreamResponse(headers=headers | {"Content-Length": str(len(body))})
-    await response.prepare(http)
-    connection.mid_reply = True
-    try:
-        for start in range(0, len(body), _PIECE_BYTES):
-            async with asyncio.timeout(STALL_SECONDS):
-                await response.write(memoryview(body)[start : start + _PIECE_BYTES])
-            connection.server.heard_from(connection, 0)
-    except (TimeoutError, ConnectionError):
-        if connection.transport:
-            connection.transport.abort()
-    connection.mid_reply = False
-    return response
+    if tag in http.headers.get("if-none-match", ""):
+        return HttpResponse(304, {"ETag": tag})
+    kind = "application/json" if as_json else "text/plain; charset=utf-8"
+    return HttpResponse(200, {"Content-Type": kind, "ETag": tag}, body)

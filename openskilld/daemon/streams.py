@@ -3,14 +3,15 @@
 import asyncio
 import contextlib
 import json
+from collections.abc import AsyncIterator
 
-from aiohttp import web
 from msgspec import Struct, field
 
 from openskilld.api.routes.openapi import ChangeEvent
 from openskilld.base.errors import OpenskilldError
 from openskilld.daemon.changes import Change, Snapshot
-from openskilld.daemon.connections import Peer
+from openskilld.daemon.http import HttpRequest, HttpResponse
+from openskilld.daemon.peer import Peer
 from openskilld.daemon.reloader import Reloader
 from openskilld.engine.caller import Caller
 from openskilld.engine.engine import Engine
@@ -43,27 +44,22 @@ class Streams:
     def __len__(self) -> int:
         return len(self._open)
 
-    async def serve(
-        self, http: web.BaseRequest, connection: Peer, caller: Caller, first: Snapshot
-    ) -> web.StreamResponse:
+    async def serve(self, http: HttpRequest, connection: Peer, caller: Caller, first: Snapshot) -> None:
         if len(self._open) >= MAX_STREAMS:
             message = f"The limit of {MAX_STREAMS} open event streams is reached. Close one and try again."
             raise OpenskilldError("too_many_streams", message, 503)
-        response = web.StreamResponse(headers={"Content-Type": "text/event-stream", "Cache-Control": "no-store"})
-        response.force_close()
         stream = _Stream(caller, first)
         self._open[stream] = self._loop.time()
-        connection.on_lost = lambda: stream.offer(None)
+        gone = asyncio.create_task(connection.hanging_up())
+        gone.add_done_callback(lambda _: stream.offer(None))
         self._follow()
         try:
-            with contextlib.suppress(ConnectionError):
-                await response.prepare(http)
-                if http.method != "HEAD":
-                    await _send(response, stream, first)
+            with contextlib.suppress(OSError):
+                await _send(http, connection, _events(stream, first))
         finally:
+            gone.cancel()
             del self._open[stream]
             self._follow()
-        return response
 
     def close(self) -> None:
         for stream in self._open:
@@ -82,19 +78,30 @@ class Streams:
                     self._loop.call_soon_threadsafe(stream.offer, Snapshot.of(catalog) if catalog else None)
 
 
-async def _send(response: web.StreamResponse, stream: _Stream, sent: Snapshot) -> None:
-    await response.write(_event(Change(sent.revision)))
+async def _send(http: HttpRequest, connection: Peer, events: AsyncIterator[bytes]) -> None:
+    """HTTP/1.0 has no chunks."""
+    chunked = {"Transfer-Encoding": "chunked"} if http.version == "1.1" else {}
+    headers = {"Content-Type": "text/event-stream", "Cache-Control": "no-store", "Connection": "close", **chunked}
+    await connection.write(HttpResponse(200, headers).head(http.version), patient=True)
+    if http.method != "HEAD":
+        async for event in events:
+            await connection.write(b"%x\r\n%b\r\n" % (len(event), event) if chunked else event, patient=True)
+        await connection.write(b"0\r\n\r\n" if chunked else b"")
+
+
+async def _events(stream: _Stream, sent: Snapshot) -> AsyncIterator[bytes]:
+    yield _event(Change(sent.revision))
     while latest := stream.latest:
         if latest.revision != sent.revision:
             change, sent = latest.since(sent), latest
-            await response.write(_event(change))
+            yield _event(change)
             continue
         stream.news.clear()
         try:
             async with asyncio.timeout(HEARTBEAT_SECONDS):
                 await stream.news.wait()
         except TimeoutError:
-            await response.write(b":\n\n")
+            yield b":\n\n"
 
 
 def _event(change: Change) -> bytes:

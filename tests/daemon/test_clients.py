@@ -94,6 +94,41 @@ def test_a_client_that_shuts_its_side_gets_its_reply_and_one_that_hangs_up_is_fo
     wait_for(lambda: status()["connections"]["open"] == 1, seconds=20)
 
 
+def test_the_ways_in_which_clients_speak_http_get_the_same_answer(user, connect):
+    user.skill("café")
+    user.serve()
+    body, why = '{"name": "café"}'.encode(), b"POST /v1/why HTTP/1.1\r\nHost: x\r\n"
+    sized, chunked = b"Content-Length: %d\r\n\r\n%b" % (len(body), body), b"%x\r\n%b\r\n0\r\n" % (len(body), body)
+    for request in (
+        why + sized,
+        why + b"Transfer-Encoding: chunked\r\n\r\n" + chunked + b"Openskilld-Version: 0\r\n\r\n",
+        why + b"Connection: Upgrade\r\nUpgrade: h2c\r\n" + sized,
+        b"GET /v1/why?name=caf%C3%A9 HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n\r\n",
+        b"GET http://localhost/v1/why/?name=caf%C3%A9#part HTTP/1.0\r\n\r\n",
+    ):
+        assert connect(request).reply()[1]["name"] == "café", request
+        slow = connect(b"")
+        for byte in request:
+            slow.sendall(bytes([byte]))
+        assert slow.reply()[1]["name"] == "café", request
+
+
+def test_requests_sent_without_waiting_are_answered_in_turn(user, connect):
+    user.skill("a")
+    user.serve()
+    lines = (b"HEAD /v1/prompt HTTP/1.1", b"GET /v1/promt HTTP/1.1", b"GET /v1/prompt HTTP/1.1\r\nConnection: close")
+    received = connect(b"\r\n\r\n".join([*lines, b""])).makefile("rb").read()
+    assert re.findall(rb"HTTP/1.1 (\d+)", received) == [b"200", b"404", b"200"]
+    assert received.count(b"<available_skills>") == 1
+
+
+def test_a_client_that_sends_all_before_it_reads_is_told_of_the_limit(user, connect):
+    user.serve()
+    for request, status in ((POST + b"Content-Length: 5000000\r\n\r\n", 413), (POST + b"Endless: ", 414)):
+        (client := connect(request)).sendall(b"x" * 5_000_000)
+        assert client.error()[0] == status
+
+
 def test_no_target_makes_the_daemon_fail(user, connect):
     user.skill("a")
     user.serve()
