@@ -1,13 +1,12 @@
-"""Real npm, uv, go and cargo, against packages made here. Only brew, dnf, apt-get and sudo are stand-ins."""
+"""Real npm, uv, go and cargo, against packages made here. brew, dnf, apt-get and sudo are stand-ins."""
 
 import json
 import os
+import platform
 
 import pytest
 from registry import _wheel
 from scratch import wait_for, write
-
-from openskilld.features.install.installers import system
 
 RUSTUP_HOME = os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup")
 
@@ -72,6 +71,20 @@ def test_a_wheel_cannot_bring_in_a_dependency_by_url(installs, registry, user, f
     assert not marker.exists() and installs.left_behind() == []
 
 
+@pytest.mark.skipif(platform.system() != "Linux", reason="these wheels are for Linux")
+def test_the_wheel_for_this_machines_c_library_is_chosen(installs, registry):
+    """On musl, the only way to learn which wheels fit is to run the loader."""
+    links = []
+    for tag in ("manylinux_2_17", "musllinux_1_1"):
+        file, says = f"greet-1.2.3-py3-none-{tag}_{platform.machine()}.whl", f"def main(): print('{tag}')"
+        url = registry.serve(f"/{file}", _wheel("greet", files={"greet.py": says}))
+        links.append(f'<a href="{url}">{file}</a>')
+    registry.serve("/simple/greet/", "".join(links))
+    installs.skill("tool", {"pip": "greet"})
+    assert installs.run().error == ""
+    assert installs.output("tool").startswith("manylinux" if platform.libc_ver()[0] == "glibc" else "musllinux")
+
+
 def test_a_package_that_does_not_exist_is_a_failure_and_no_source_build(installs, registry):
     installs.skill("tool", {"pip": "greet"})
     entry = installs.run()
@@ -120,23 +133,6 @@ def test_a_system_package_goes_through_sudo_exactly_as_shown(installs, user, mon
     [attempt] = installs.attempts()
     assert attempt.run().state == "installed"
     assert attempt.show() == [f"$ {call}" for call in installs.called()]
-
-
-def test_apt_refreshes_lists_that_are_empty_or_old(installs, user, monkeypatch):
-    user.tool("apt-get")
-    user.tool("sudo")
-    monkeypatch.setattr(system, "APT_LISTS", lists := user.folder / "lists")
-    installs.skill("tool", {"apt": "greet"})
-
-    def refreshes():
-        return installs.attempts()[0].show()[0].endswith("apt-get update")
-
-    write(lists / "lock", "")
-    assert refreshes()
-    write(lists / "example.com_dists_stable_main_binary-amd64_Packages.lz4", "")
-    assert not refreshes()
-    os.utime(lists, (0, 0))
-    assert refreshes()
 
 
 def test_npm_gets_the_variables_that_the_users_own_file_names(installs, user, registry):

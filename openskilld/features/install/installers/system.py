@@ -1,17 +1,11 @@
 """Package managers that install onto the user's PATH: Homebrew, apt and dnf."""
 
-import glob
-import os
 import re
-import time
 from collections.abc import Sequence
 
-from openskilld.features.install.installer import Installer, Job, Runner
+from openskilld.features.install.installer import BuildRunner, Installer, InstallFailed, Job, Runner
 from openskilld.hooks.specs import hookimpl
 from openskilld.skill.recipe import Recipe
-
-APT_LISTS = "/var/lib/apt/lists"
-_STALE_SECONDS = 7 * 24 * 60 * 60
 
 
 class Brew(Installer):
@@ -52,8 +46,22 @@ class Apt(Installer):
     def commands(self, job: Job) -> list[list[str]]:
         # Without the option, apt takes an unknown name with `.` or `+` in it for a regular expression.
         exact = ["--no-remove", "-o", "APT::Cmd::Pattern-Only=true"]
-        refresh = [] if _has_recent_lists() else [[job.program, "update"]]
-        return [*refresh, [job.program, "install", "-y", *exact, *job.recipe.packages]]
+        # Always: images ship with no lists, or only some, and old ones name files that the mirrors have dropped.
+        refresh = [job.program, "update", "-o", "APT::Update::Error-Mode=any"]
+        return [refresh, [job.program, "install", "-y", *exact, *job.recipe.packages]]
+
+    def install(self, job: Job, runner: BuildRunner) -> None:
+        (refresh, install), earlier = self.commands(job), ""
+        try:
+            runner.run(refresh)
+        except InstallFailed as error:
+            earlier = error.known_cause  # one dead source fails it, though the others may have the package
+        try:
+            runner.run(install)
+        except InstallFailed as error:
+            said = re.search(r"(?m)^E: (.+)", error.output)
+            cause = f"apt failed: {said[1].rstrip('.')}" if said else str(error)
+            raise InstallFailed(error.known_cause or (f"{cause}, and {earlier}" if earlier else cause)) from error
 
     def variables(self, job: Job) -> dict[str, str]:
         return {"DEBIAN_FRONTEND": "noninteractive"}
@@ -82,11 +90,6 @@ class Dnf(Installer):
 
     def removal(self, packages: Sequence[str]) -> list[str]:
         return ["rpm", "--erase", *packages]
-
-
-def _has_recent_lists() -> bool:
-    """Images ship with none, and old ones name files that the mirrors have dropped."""
-    return bool(glob.glob(f"{APT_LISTS}/*_Packages*")) and time.time() - os.path.getmtime(APT_LISTS) < _STALE_SECONDS
 
 
 @hookimpl
