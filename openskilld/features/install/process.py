@@ -126,7 +126,8 @@ class ProcessRunner(Struct):
             elif ended:
                 break
             elif readable:
-                time.sleep(0.005)  # it has closed its output, and will most likely exit at once
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(0.1)  # it has closed its output, and will most likely exit at once
         yield from filter(None, [_as_seen(rest)])
 
 

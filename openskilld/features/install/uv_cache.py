@@ -11,10 +11,14 @@ def cached_packages(cache: str) -> dict[str, str]:
     return {folder: _release(name) for folder, name in found}
 
 
+def installed_releases(prefixes: str) -> set[str]:
+    """Each `name-version` in the environments that a glob pattern matches."""
+    return {_release(os.path.basename(path)) for path in glob.glob(f"{prefixes}/lib/*/site-packages/*.dist-info")}
+
+
 def sweep_cache(cache: str, builds: str) -> None:
     """Deletes what no build uses. No install may be under way."""
-    installed = glob.glob(f"{glob.escape(builds)}/*/*/lib/*/site-packages/*.dist-info")
-    used, uv = {_release(os.path.basename(path)) for path in installed}, f"{glob.escape(cache)}/uv"
+    used, uv = installed_releases(f"{glob.escape(builds)}/*/*"), f"{glob.escape(cache)}/uv"
     unused = [folder for folder, release in cached_packages(cache).items() if release not in used]
     unused = [*unused, *glob.glob(f"{uv}/.tmp*")] if used else list(filter(os.path.isdir, [cache]))
     _forget(uv, unused)

@@ -1,6 +1,7 @@
 """Python packages (pip, uv and pipx recipes), each in a virtual environment of its own, built by uv from wheels."""
 
 import contextlib
+import glob
 import os
 import re
 import sys
@@ -10,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from openskilld.features.install.installer import BuildRunner, Installer, InstallFailed, Job, NotInert, Runner
-from openskilld.features.install.uv_cache import cached_packages
+from openskilld.features.install.uv_cache import cached_packages, installed_releases
 from openskilld.hooks.specs import hookimpl
 from openskilld.skill.recipe import Recipe
 from openskilld.skill.values import flag
@@ -20,6 +21,7 @@ _OURS = sys.version_info.minor
 _MINORS = (*range(_OURS, max(_OURS + 3, 16)), *range(_OURS - 1, 8, -1))
 _UNPACKED = 2.5  # bytes on disk for each byte of wheel; it errs low, and the runner sees the rest arrive
 _MOST_BY_URL = 20
+_OTHER_PYTHON = r"(?<!Using )Python|no usable wheels|no wheels"  # another version of it might do
 
 
 class Python(Installer):
@@ -69,6 +71,8 @@ class Python(Installer):
             runner.share(list(cached := cached_packages(job.cache)))
             if not job.recipe.library:
                 job = _with(job, _newest(job, runner))
+            if self._installed_directly(job, runner):
+                return
             job, minor = _resolve(job, runner)
             locked = _locked(job)
             releases = {f"{each['name']}-{each.get('version')}" for each in locked}
@@ -79,9 +83,22 @@ class Python(Installer):
         except InstallFailed as error:
             raise _explained(job, error) from error
 
+    def _installed_directly(self, job: Job, runner: BuildRunner) -> bool:
+        """With no size to check first, resolving apart is needed only where our own Python turns out not to suit."""
+        if runner.room() < sys.maxsize or not job.recipe.confined or _minors(job.recipe)[0] != _OURS:
+            return False
+        try:
+            super().install(job, runner)
+        except InstallFailed as error:
+            if not re.search(_OTHER_PYTHON, error.output):
+                raise
+            return False
+        return True
+
     def version(self, job: Job, runner: Runner) -> str:
-        versions = {package["name"]: package.get("version", "") for package in _locked(job)}
+        versions = dict(release.rsplit("-", 1) for release in installed_releases(glob.escape(job.prefix)))
         names = (re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", each)[0]).lower() for each in job.recipe.packages)
+        versions = {name.replace(".", "-"): version for name, version in versions.items()}
         return ", ".join(versions[name] for name in dict.fromkeys(names) if name in versions)
 
 
@@ -152,7 +169,7 @@ def _resolve(job: Job, runner: Runner) -> tuple[Job, int]:
                 continue
             failures.append(error)
             minors = minors[1:]
-            if not minors or not re.search(r"Python|no usable wheels|no wheels", error.output):
+            if not minors or not re.search(_OTHER_PYTHON, error.output):
                 break
         else:
             return job, minors[0]
