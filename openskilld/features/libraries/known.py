@@ -90,6 +90,8 @@ NODE_PACKAGES = frozenset(
     xml2js yaml yargs zod
     """.split()  # noqa: SIM905
 )
+# Later releases are ES modules only, whose `require` gives something else or fails. These serve `import` as well.
+FOR_REQUIRE = {"chalk": "chalk@4", "node-fetch": "node-fetch@2"}
 
 
 def known_module(dotted: str) -> str | None:
@@ -99,5 +101,7 @@ def known_module(dotted: str) -> str | None:
 
 
 def is_well_known(requirement: str, language: str) -> bool:
-    """True only of a bare name: a version or an extra is somebody's choice."""
-    return requirement in (PYTHON_PACKAGES if language == "python" else NODE_PACKAGES)
+    """True only of a name as our table gives it: another version, or an extra, is somebody's choice."""
+    if language == "python":
+        return requirement in PYTHON_PACKAGES
+    return requirement in NODE_PACKAGES or requirement in FOR_REQUIRE.values()

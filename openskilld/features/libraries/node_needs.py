@@ -3,14 +3,14 @@
 import json
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from openskilld.base.text import one_line, without_credentials
 from openskilld.features.libraries.blocks import code_blocks
 from openskilld.features.libraries.folder import SkillFolder
 from openskilld.features.libraries.imports import node_imports
-from openskilld.features.libraries.known import NODE_PACKAGES
+from openskilld.features.libraries.known import FOR_REQUIRE, NODE_PACKAGES
 from openskilld.features.libraries.needs import Library, LibraryNeeds, Remark, table_in
 
 _NAME = r"(?:@[a-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*"
@@ -37,7 +37,8 @@ def node_needs(
     """`named` are the libraries in recipes, each with whether the skill declares it."""
     scripts = [file for file in scripts if not _TEST.search(file)]
     needs = LibraryNeeds("node", next((file for file in scripts if file.endswith("js")), ""))
-    imports = [(file, each) for file in scripts for each in node_imports(folder.text(file))]
+    sources = {file: folder.text(file) for file in scripts}
+    imports = [(file, each) for file, source in sources.items() for each in node_imports(source)]
     used = {each.name for _, each in imports} | set(_RUNNERS if any(f.endswith("ts") for f in scripts) else ())
     taken: set[str] = set()
 
@@ -65,7 +66,7 @@ def node_needs(
         needs.lock = _without_addresses(_json(folder.text(lock, MAX_LOCK_BYTES), lock, needs), lock, needs)
     for file, each in sorted(imports, key=lambda pair: pair[1].optional):
         if each.name not in taken and each.name in NODE_PACKAGES:
-            library = Library(each.name, each.name, file, each.line, each.name)
+            library = Library(each.name, _well_known(each.name, sources.values()), file, each.line, each.name)
             (needs.extra if each.optional else needs.required).append(library)
         elif each.name not in taken and not each.optional:
             offer = each.name if split_requirement(each.name) else ""
@@ -76,6 +77,13 @@ def node_needs(
     needs.wanted += [Library(name, name, folder.main_file, 1, name) for name in sorted(told & shown)]
     needs.spare_the_unused({each.name for _, each in imports if not each.optional})
     return needs
+
+
+def _well_known(name: str, sources: Iterable[str]) -> str:
+    """The requirement for a package of the table that nothing declares."""
+    if name in FOR_REQUIRE and any(re.search(rf"""\brequire\s*\(\s*['"]{name}['"]""", each) for each in sources):
+        return FOR_REQUIRE[name]
+    return name
 
 
 def _without_addresses(lock: dict[str, Any], file: str, needs: LibraryNeeds) -> str:

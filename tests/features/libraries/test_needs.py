@@ -177,6 +177,11 @@ def test_the_list_follows_scripts_and_the_callers_packages(scripts, skills, ask)
     assert "exec" not in ask("/v1/skills/work")["text"]
 
 
+@pytest.mark.parametrize(("script", "need"), [("require('chalk')", "chalk@4"), ("import c from 'chalk'", "chalk")])
+def test_an_undeclared_package_comes_in_a_release_that_the_script_can_load(read, script, need):
+    assert read({"a.js": script})["needs"] == [need]
+
+
 def test_the_list_follows_the_callers_path(scripts, skills):
     scripts.skill({"a.js": "require('ws')", "node_modules/ws/index.js": ""})
     path = str(scripts.user.bin)
