@@ -39,8 +39,7 @@ class ExecAdditions(TypedDict):
 
     path: list[str]
     variables: list[str]
-    config_key: str | None  # the last of `config_keys`
-    config_keys: list[str]
+    config_key: str | None  # the entry under `skills` that has the last word
 
 
 class Explanation(SkillRow):
@@ -89,9 +88,8 @@ def answer(app: App, catalog: Catalog, request: WhyRequest) -> Reply[Explanation
 
 
 def _exec(verdict: Verdict) -> ExecAdditions:
-    keys = list(verdict.config_keys) if verdict.variables else []
-    variables, last = list(verdict.variables), keys[-1] if keys else None
-    return {"path": list(verdict.tools), "variables": variables, "config_key": last, "config_keys": keys}
+    key = verdict.config_keys[-1] if verdict.variables else None
+    return {"path": list(verdict.tools), "variables": list(verdict.variables), "config_key": key}
 
 
 def _fix(verdict: Verdict) -> str:
