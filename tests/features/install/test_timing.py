@@ -81,10 +81,10 @@ def test_nothing_is_fetched_unasked_until_the_tool_is_all_that_a_skill_lacks(ins
 
 
 def test_installs_that_hang_are_cancelled_when_their_skills_go(installs, user):
-    installs.use_quick(f'case "$2" in hang*) echo $$ > {user.folder}/$2; sleep 300;; esac')
+    installs.use_quick(f'case "$2" in hang*) echo $$ > "$1/pid"; mv "$1/pid" {user.folder}/$2; sleep 300;; esac')
     files = [tool(installs, f"hang{number}") for number in range(3)]
     user.serve()
-    wait_for(lambda: len(installs.called()) == 3)
+    wait_for(lambda: len(list(user.folder.glob("hang*"))) == 3)
     tool(installs, "next")
     for file in files:
         file.unlink()

@@ -1,5 +1,6 @@
 """Real uv, npm and node, against registries on loopback."""
 
+import contextlib
 import json
 import re
 import subprocess
@@ -116,14 +117,21 @@ def test_offline_gives_the_cause_and_the_next_run_tries_again(scripts, user):
 
 def test_a_killed_install_publishes_nothing_and_is_swept(scripts, user):
     path = scripts.registry.wheel("requests").removeprefix(scripts.registry.url)
-    wheel, asked, release = scripts.registry.files[path], threading.Event(), threading.Event()
-    scripts.registry.files[path] = lambda request: (asked.set(), release.wait(30))[:0] or None
+    wheel, asked, hung_up = scripts.registry.files[path], threading.Event(), threading.Event()
+
+    def hang(request):
+        asked.set()
+        with contextlib.suppress(OSError):
+            request.connection.recv(1)
+        hung_up.set()
+
+    scripts.registry.files[path] = hang
     scripts.skill({"a.py": "import requests"})
     with subprocess.Popen([COMMAND, "exec", "work", "--", "true"], env=user.env, cwd=user.workspace) as process:
         assert asked.wait(60)
         process.kill()
+    assert hung_up.wait(60)  # the installer is ended a moment after the command
     scripts.registry.files[path] = wheel
-    release.set()
     assert scripts.row()["state"] == "missing"
     scripts.run("python3", "-c", "import requests")
     assert len(list(scripts.data.glob("builds/*/*"))) == 1
