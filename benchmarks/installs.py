@@ -50,7 +50,14 @@ def measure(stage: Stage) -> dict[str, float]:
         figures["worst request meanwhile"] = max(meanwhile)
         figures["empty Python process"] = median_ms(lambda: stage.run(sys.executable, "-c", ""))
         figures["exec"], figures["exec with variables"] = execute("banner"), execute("keyed")
-    return figures | {"exec, no daemon": execute("banner")}
+
+    def after_a_change() -> float:
+        stage.workspace.touch()
+        time.sleep(0.03)
+        return timed(lambda: stage.run(*COMMAND, "exec", "banner", "--", "true"))
+
+    figures["exec, no daemon"], figures["the same with variables"] = execute("banner"), execute("keyed")
+    return figures | {"the same after a change": statistics.median(after_a_change() for _ in range(5))}
 
 
 def compare(rounds: int = 5) -> dict[str, float]:

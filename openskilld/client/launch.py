@@ -1,7 +1,9 @@
-"""The environment that `exec` runs a command in. The engine is loaded here only when something must be installed."""
+"""The environment that `exec` runs a command in. The engine is loaded here only where nothing else will do."""
 
 from __future__ import annotations
 
+import fcntl
+import json
 import os
 import time
 
@@ -15,15 +17,32 @@ if TYPE_CHECKING:
     from openskilld.api.routes.exec import ExecSetup
 
 _LONGEST_WAIT = 600  # seconds, an install's own limit
+_LOCK_DESCRIPTORS = 100  # from here on; shell scripts reuse the low ones
+
+
+class _ExecSession(Session):
+    def setup(self, keys: dict[str, object]) -> ExecSetup:
+        """From the daemon, else as an earlier `exec` saved it, else from the engine."""
+        if body := self._from_daemon("/v1/exec", keys):
+            return json.loads(body)  # type: ignore[no-any-return]
+        from openskilld.client.saved_setup import question_of, recall
+
+        if saved := recall(question := question_of(keys)):
+            return saved
+        from openskilld.client.fresh_setup import find_out
+
+        return find_out(keys, question)
 
 
 def skill_environment(keys: dict[str, object], optional: list[str], notify: Callable[[str], None]) -> dict[str, str]:
     """`keys` hold the caller and the skill's `name`. `optional` are libraries to add first."""
-    setup: ExecSetup = Session().ask("/v1/exec", keys)
+    setup = _ExecSession().setup(keys)
     if setup["underway"] and not optional and not _is_writable(os.path.dirname(setup["secrets_file"])):
         setup = _wait_for_daemon(keys, setup, notify)
     elif setup["pending"] or optional:
         setup = _install(keys, optional, notify) or setup
+    if not _keep_builds(setup):  # an upgrade has come in between
+        _keep_builds(setup := Session().ask("/v1/exec", keys | {"again": True}))
     for notice in setup["notices"]:
         notify(notice)
     return _environment(setup)
@@ -49,6 +68,18 @@ def _install(keys: dict[str, object], optional: list[str], notify: Callable[[str
     return answer(app, "/v1/exec", keys | {"again": True}).data  # type: ignore[return-value]
 
 
+def _keep_builds(setup: ExecSetup) -> bool:
+    """The command inherits the locks, so they last as long as it does. False if a build has gone already."""
+    for path in setup["locks"]:
+        try:
+            with open(path, "rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH)
+                fcntl.fcntl(file, fcntl.F_DUPFD, _LOCK_DESCRIPTORS)
+        except OSError:
+            pass  # it may still be run
+    return all(map(os.path.isdir, [*setup["front"]["PATH"], *setup["tools"]]))
+
+
 def _is_writable(folder: str) -> bool:
     return os.access(folder, os.W_OK) if os.path.exists(folder) else _is_writable(os.path.dirname(folder))
 
@@ -68,10 +99,11 @@ def _environment(setup: ExecSetup) -> dict[str, str]:
     if setup["variables"]:
         from openskilld.settings.secret_values import secret_values
 
-        environment |= secret_values(setup["name"], setup["config_keys"], setup["variables"], setup["secrets_file"])
+        whose = setup["name"], setup["config_keys"], setup["variables"]
+        environment |= secret_values(*whose, setup["secrets_file"], setup["written"])
     for name, front in setup["front"].items():
         # Tools go last, so that a package cannot stand in for a program that the user already has.
-        back = list(map(os.path.realpath, setup["tools"])) if name == "PATH" else []
+        back = setup["tools"] if name == "PATH" else []
         if front or back:
             held = environment.get(name, os.defpath if name == "PATH" else "")
             environment[name] = (os.pathsep if name.endswith("PATH") else " ").join(filter(None, [*front, held, *back]))

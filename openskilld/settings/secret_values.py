@@ -6,6 +6,11 @@ import json
 import os
 
 from openskilld.base.errors import OpenskilldError
+from openskilld.settings.locations import Location, value_at
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from openskilld.settings.config import SkillConfig
 
 MAX_BYTES = 100_000  # Linux refuses a variable of more than 128 kB
 API_KEY = "api_key"  # in place of a variable's name: whichever the skill calls its `primaryEnv`
@@ -13,19 +18,31 @@ API_KEY = "api_key"  # in place of a variable's name: whichever the skill calls 
 _Entry = dict[str, dict[str, str]]  # for each variable, its `value` or its `command`
 
 
-def secret_values(name: str, keys: list[str], variables: list[str], file: str) -> dict[str, str]:
+def written_values(entry: SkillConfig) -> dict[str, str]:
+    return {variable: value for variable, value in {API_KEY: entry.api_key, **entry.env}.items() if value.strip()}
+
+
+def secret_values(
+    name: str, keys: list[str], variables: list[str], file: str, written: dict[str, Location | None]
+) -> dict[str, str]:
     """
     The values of the variables that a skill gets from its config `keys`. A stored one beats a written one.
-    `file` is the record of secrets, whose format the engine has just checked.
+    `file` is the record of secrets, whose format the engine has just checked. `written` is where the others stand.
     """
-    found = _stored(file, keys)
-    if not all(any(variable in each for each in found) for variable in variables):
-        found += _written(keys)
-    values = {}
-    for variable in variables:
-        secret = next((each[key] for key in (variable, API_KEY) for each in found if key in each), {})
-        values[variable] = _run(secret["command"], name, variable) if "command" in secret else secret.get("value", "")
-    return values
+    stored, parsed = _stored(file, keys), dict[str, str]()
+
+    def value_of(variable: str) -> str:
+        for key in (variable, API_KEY):
+            if secret := next((each[key] for each in stored if key in each), None):
+                return _run(secret["command"], name, variable) if "command" in secret else secret.get("value", "")
+            if key in written:
+                if (location := written[key]) and (value := value_at(location)):
+                    return value
+                parsed.update(parsed or _parsed(keys))
+                return parsed.get(key, "")
+        return ""
+
+    return {variable: value_of(variable) for variable in variables}
 
 
 def _stored(file: str, keys: list[str]) -> list[_Entry]:
@@ -39,13 +56,12 @@ def _stored(file: str, keys: list[str]) -> list[_Entry]:
         raise OpenskilldError("bad_record", f"Cannot read {file}. See `openskilld doctor`.", 500) from None
 
 
-def _written(keys: list[str]) -> list[_Entry]:
+def _parsed(keys: list[str]) -> dict[str, str]:
     from openskilld.base.places import Places
     from openskilld.settings.config import load_config
 
     skills = load_config(Places.of_user()).skills
-    entries = ({API_KEY: skills[key].api_key, **skills[key].env} for key in reversed(keys) if key in skills)
-    return [{variable: {"value": value} for variable, value in each.items() if value.strip()} for each in entries]
+    return {name: value for key in keys if key in skills for name, value in written_values(skills[key]).items()}
 
 
 def _run(command: str, name: str, variable: str) -> str:

@@ -1,5 +1,6 @@
 """What `exec` adds to a command's environment for one skill. Asking counts as a use, and as a need for installs."""
 
+import os
 import shlex
 from typing import TYPE_CHECKING, Annotated, TypedDict
 
@@ -7,6 +8,8 @@ from openskilld.api.app import App
 from openskilld.api.reply import Reply
 from openskilld.api.request import Request, SkillName
 from openskilld.base.errors import OpenskilldError
+from openskilld.base.places import Places
+from openskilld.base.stamps import Disk
 from openskilld.base.validation import about
 from openskilld.engine.caller import boolean
 from openskilld.engine.catalog import Catalog
@@ -14,6 +17,8 @@ from openskilld.features.libraries.running import search_paths, unknown_fixes
 from openskilld.features.libraries.status import library_statuses
 from openskilld.features.usage.counts import count_use
 from openskilld.pipeline.verdict import Verdict
+from openskilld.settings.locations import Location, locate
+from openskilld.settings.secret_values import written_values
 from openskilld.settings.secrets import secrets_record
 
 if TYPE_CHECKING:
@@ -31,17 +36,27 @@ class ExecSetup(TypedDict):
     name: str
     front: dict[str, list[str]]  # goes before what PATH, NODE_PATH or NODE_OPTIONS holds
     tools: list[str]  # folders for the end of PATH
+    locks: list[str]  # a shared `flock` on each keeps those folders through an upgrade
     variables: list[str]
     config_keys: list[str]
     secrets_file: str
+    written: dict[str, Location | None]  # where in the config each value stands
     pending: bool  # something that it lacks may be installed unasked
     underway: bool  # the daemon has that in hand, and it has not failed
     notices: list[str]  # what it lacks, and the command that brings it
 
 
+class ExecReply(Reply[ExecSetup]):
+    """With what it was made from: the catalog, and what was read besides."""
+
+    def __init__(self, setup: ExecSetup, catalog: Catalog, disk: Disk) -> None:
+        super().__init__(setup)
+        self.catalog, self.disk = catalog, disk
+
+
 def answer(app: App, catalog: Catalog, request: ExecRequest) -> Reply[ExecSetup]:
     verdict = _runnable(catalog.find(request.name))
-    statuses = library_statuses(catalog, verdict)
+    statuses = library_statuses(catalog, verdict, disk := Disk())
     lacks = verdict.lacks_binary or any(status.recipe and not status.prefix for status in statuses)
     steps, notices = _installs(catalog, verdict) if lacks else ([], [])
     pending = any(step.allowed for step in steps)
@@ -50,18 +65,22 @@ def answer(app: App, catalog: Catalog, request: ExecRequest) -> Reply[ExecSetup]
     if not request.again:
         count_use(catalog, verdict.name)
         app.demand.signal(catalog, [verdict] if pending else [])
+    front, tools = search_paths(statuses), list(map(os.path.realpath, verdict.tools))
+    values = written_values(verdict.own) if verdict.variables else {}
     setup: ExecSetup = {
         "name": verdict.name,
-        "front": search_paths(statuses),
-        "tools": list(verdict.tools),
+        "front": front,
+        "tools": tools,
+        "locks": _locks(app.places, [*front["PATH"], *tools]),
         "variables": list(verdict.variables),
         "config_keys": list(verdict.config_keys),
         "secrets_file": secrets_record(app.places).path,
+        "written": locate(values, [app.places.site_config_file, app.places.config_file]),
         "pending": pending,
         "underway": app.daemon_status is not None and any(step.state == "automatic" for step in steps),
         "notices": notices,
     }
-    return Reply(setup)
+    return ExecReply(setup, catalog, disk)
 
 
 def _runnable(verdict: Verdict) -> Verdict:
@@ -71,6 +90,14 @@ def _runnable(verdict: Verdict) -> Verdict:
         message = f"Nothing was run, because skill {verdict.name!r} is {verdict.state}: {verdict.reason}. See `{why}`."
         raise OpenskilldError(verdict.state, message, 403)
     return verdict
+
+
+def _locks(places: Places, folders: list[str]) -> list[str]:
+    if not folders:
+        return []
+    from openskilld.features.install.store import running_lock
+
+    return [running_lock(places, folder) for folder in folders]
 
 
 def _installs(catalog: Catalog, verdict: Verdict) -> "tuple[list[Step], list[str]]":

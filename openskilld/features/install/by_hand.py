@@ -57,10 +57,12 @@ def remove(catalog: Catalog, key: str, entry: InstallEntry, echo: Callable[[str]
                 environment, sudo = environment_for(catalog, installer), as_root(installer, catalog, {})
                 runner = ProcessRunner(environment, "/", installer.seconds, log, echo, sudo=sudo)
                 runner.run(installer.removal(entry.packages))
-        # Recorded first, or the daemon would see the tool gone and put it back.
+        # The files go first, which makes room on a full disk. An install that is planned meanwhile waits for
+        # our claim, and then finds the record changed.
+        store.unpublish(places, key)
+        store.delete_unpublished(places, key)
         with installs_record(places).edit() as record:
             record.installs[key] = replace(entry, state="removed", at=timestamp(), error="", failures=0, retry_at=0)
-        store.unpublish(places, key)
 
 
 def installer_of(catalog: Catalog, entry: InstallEntry) -> Installer:

@@ -12,6 +12,7 @@ from openskilld.features.install.plan import need_of, upgrades_of
 from openskilld.features.install.record import recorded_installs
 from openskilld.features.install.step import Step, by_recipe
 from openskilld.features.install.store import is_claimed, sweep_all
+from openskilld.features.install.upkeep import free_runtimes
 from openskilld.pipeline.verdict import Verdict
 
 MAX_UNCONFIRMED = 10  # more installs than this look like a whole registry, not like a choice
@@ -67,6 +68,8 @@ class Installation:
         approve(places, [(step.verdict.root, step.recipe) for step in self._steps], caller.workspace)
         sweep_all(places)
         succeeded = [perform(attempt) for attempt in self.attempts]
+        if self._upgrade and self.attempts:
+            free_runtimes(self._engine)
         self.catalog = self._engine.catalog(caller)
         names = dict.fromkeys(verdict.name for verdict in self.named or [step.verdict for step in self._steps])
         verdicts = list(map(self.catalog.find, names))

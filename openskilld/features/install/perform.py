@@ -27,6 +27,7 @@ from openskilld.features.install.runtimes import find_runtime, is_runtime, runti
 from openskilld.features.install.space import Allowance, disk_use
 from openskilld.features.install.step import Step
 from openskilld.pipeline.tools import is_published, tool_link
+from openskilld.skill.recipe import Recipe
 
 RETRY_SECONDS = (5, 60, 900)  # after the first, second and third failure; the fourth is the last
 
@@ -58,6 +59,7 @@ class Attempt:
         cache, upgrade = store.cache_folder(machine.places), step.state == "upgrade"
         self.job = Job(step.recipe, wanted, program, prefix, f"{prefix}.scratch", machine.which, cache, upgrade)
         self._uses: list[str] = []
+        self._asked_for = step.entry.by_hand if step.entry and upgrade else by_hand  # else it counts towards the limit
 
     def show(self) -> list[str]:
         installer = self.steps[0].installer
@@ -111,8 +113,7 @@ class Attempt:
     def _new_entry(self) -> InstallEntry:
         installer, recipe, earlier = self.steps[0].installer, self.job.recipe, self.steps[0].entry
         entry = InstallEntry("installed", str(recipe), installer.name, list(recipe.packages), [], timestamp())
-        entry.by_hand = earlier.by_hand if earlier and self.job.upgrade else self.by_hand
-        entry.confined, entry.runtime = recipe.confined, is_runtime(recipe)
+        entry.by_hand, entry.confined, entry.runtime = self._asked_for, recipe.confined, is_runtime(recipe)
         if not entry.runtime:
             verdicts, workspace = [step.verdict for step in self.steps], self.catalog.caller.workspace
             here = [workspace] if workspace and any(verdict.root.project for verdict in verdicts) else []
@@ -165,12 +166,15 @@ class Attempt:
 
     def _runtime(self, name: str, versions: str) -> str:
         places, recipe = self.catalog.machine.places, runtime_recipe(name, versions)
+        installs = installs_record(places).read().installs
+        if self.job.upgrade and (key := find_runtime(places, installs, name, versions)):
+            # Beside the old one, which other builds link to. If there is none newer, this fails and fetches nothing.
+            self._fetch(runtime_recipe(name, versions, above=installs[key].version), installs)
         while not (key := find_runtime(places, installs := installs_record(places).read().installs, name, versions)):
-            cannot, installer = f"it needs {name} {versions}, which could not be fetched", Conda()
-            if mismatch := installer.mismatch(recipe):
+            cannot = f"it needs {name} {versions}, which could not be fetched"
+            if mismatch := Conda().mismatch(recipe):
                 raise Broken(f"{cannot}: {mismatch}")
-            step = Step(self.steps[0].verdict, recipe, installer, recipe.bins, installs.get(recipe.key), True)
-            entry = Attempt(self.catalog, [step], self.by_hand, self.echo, self.stop).run()
+            entry = self._fetch(recipe, installs)
             if entry and entry.state == "too_large":
                 raise TooLarge(f"{cannot}: {entry.error}", entry.size)
             if entry and entry.state != "installed":
@@ -181,6 +185,12 @@ class Attempt:
         if name != "go":  # what Go has built stands alone
             self._uses.append(key)
         return store.published_build(places, key)
+
+    def _fetch(self, runtime: Recipe, installs: Mapping[str, InstallEntry]) -> InstallEntry | None:
+        step = Step(self.steps[0].verdict, runtime, Conda(), runtime.bins, installs.get(runtime.key), True)
+        attempt = Attempt(self.catalog, [step], self.by_hand, self.echo, self.stop)
+        attempt._asked_for = self._asked_for
+        return attempt.run()
 
     def _verified(self) -> list[str]:
         """The binaries that arrived. None of them is run."""

@@ -13,9 +13,12 @@ _PACKAGES = {"python": ("python", "python3"), "nodejs": ("nodejs", "node"), "go"
 _MARK = "runtime-"
 
 
-def runtime_recipe(name: str, versions: str) -> Recipe:
+def runtime_recipe(name: str, versions: str, above: str = "") -> Recipe:
     package, binary = _PACKAGES[name]
-    spec = package + (versions[1:-2] if versions.endswith(".*") else versions)  # conda writes ==3.12.* as =3.12
+    if above:
+        spec = f"{package}>{above},{versions.removeprefix('==')}"
+    else:
+        spec = package + (versions[1:-2] if versions.endswith(".*") else versions)  # conda writes ==3.12.* as =3.12
     [recipe] = read_recipes([{"kind": "conda-forge", "package": spec, "bins": binary}])
     # A key of its own: others are built on it, so no skill's `uninstall` or upgrade may reach it.
     return replace(recipe, key=_MARK + recipe.key)
@@ -26,11 +29,14 @@ def is_runtime(recipe: Recipe) -> bool:
 
 
 def find_runtime(places: Places, installs: Mapping[str, InstallEntry], name: str, versions: str) -> str:
-    """The key of one that is installed and suits, or nothing."""
+    """The key of the newest that is installed and suits, or nothing."""
     from packaging.specifiers import SpecifierSet
+    from packaging.version import Version
 
-    for key, entry in installs.items():
-        suits = entry.runtime and entry.bins == [_PACKAGES[name][1]] and entry.version in SpecifierSet(versions)
-        if suits and published_build(places, key):
-            return key
-    return ""
+    suitable = [
+        key
+        for key, entry in installs.items()
+        if entry.runtime and entry.bins == [_PACKAGES[name][1]] and entry.version in SpecifierSet(versions)
+        if published_build(places, key)
+    ]
+    return max(suitable, key=lambda key: Version(installs[key].version), default="")

@@ -1,4 +1,4 @@
-"""The folders that installs are built in. Only a build that a tool link points into is in use."""
+"""The folders that installs are built in. A build stays while it is published, or a command runs from it."""
 
 import contextlib
 import fcntl
@@ -12,6 +12,7 @@ from openskilld.features.install.uv_cache import sweep_cache
 from openskilld.pipeline.tools import shell_folder, tool_link
 
 _ANY = "any"  # a lock that all installs share
+_RUNNING = ".running"  # in each build; every command that `exec` starts from it inherits a shared lock on this
 
 
 def builds_folder(places: Places, key: str = "") -> str:
@@ -27,6 +28,17 @@ def published_build(places: Places, key: str) -> str:
     """The build that is in use, or nothing."""
     in_use, folder = os.path.realpath(tool_link(places, key)), os.path.realpath(builds_folder(places, key))
     return next((build for name in names_in(folder) if within(in_use, build := os.path.join(folder, name))), "")
+
+
+def running_lock(places: Places, folder: str) -> str:
+    """The file to lock so as to keep the build that holds `folder`, which is a real path."""
+    builds = os.path.realpath(builds_folder(places))
+    return os.path.join(builds, *os.path.relpath(folder, builds).split("/")[:2], _RUNNING)
+
+
+def has_unpublished(places: Places) -> bool:
+    """Once the others are swept, these are the builds that a command still runs from."""
+    return any(_unpublished(places, key) for key in names_in(builds_folder(places)))
 
 
 @contextlib.contextmanager
@@ -67,7 +79,7 @@ def is_claimed(places: Places, key: str) -> bool:
 
 
 def sweep_all(places: Places) -> None:
-    """Deletes what killed installs left behind."""
+    """Deletes what killed installs left behind, and old builds whose commands have ended."""
     for key in names_in(builds_folder(places)):
         in_use = [os.path.basename(published_build(places, key))]
         if names_in(builds_folder(places, key)) != in_use and not is_claimed(places, key):
@@ -83,6 +95,8 @@ def publishing(places: Places) -> contextlib.AbstractContextManager[None]:
 
 
 def publish(places: Places, key: str, bin_folder: str) -> None:
+    with open(running_lock(places, os.path.realpath(bin_folder)), "ab"):
+        pass
     _link(bin_folder, tool_link(places, key))
 
 
@@ -106,12 +120,24 @@ def _link(target: str, path: str) -> None:
 
 
 def delete_unpublished(places: Places, key: str) -> None:
-    in_use, folder = published_build(places, key), os.path.realpath(builds_folder(places, key))
-    for name in names_in(folder):
-        if (build := os.path.join(folder, name)) != in_use:
+    """A build that a command still runs from is left for a later sweep."""
+    for build in _unpublished(places, key):
+        with contextlib.ExitStack() as stack:
+            try:
+                lock = stack.enter_context(open(os.path.join(build, _RUNNING), "r+b"))
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                continue
+            except OSError:
+                pass  # it was never published
             shutil.rmtree(build, ignore_errors=True)
     with contextlib.suppress(OSError):
-        os.rmdir(folder)
+        os.rmdir(os.path.realpath(builds_folder(places, key)))
+
+
+def _unpublished(places: Places, key: str) -> list[str]:
+    in_use, folder = published_build(places, key), os.path.realpath(builds_folder(places, key))
+    return [build for name in names_in(folder) if (build := os.path.join(folder, name)) != in_use]
 
 
 def _sweep_cache_if_idle(places: Places) -> None:

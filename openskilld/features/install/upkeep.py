@@ -66,7 +66,9 @@ def tools_report(engine: Engine, caller: Caller, prune: bool = False) -> ToolsRe
 def free_runtimes(engine: Engine) -> list[str]:
     """Deletes each private Python, Node or Go that no install runs on, and returns their keys."""
     places = engine.places
+    store.sweep_all(places)
     with store.idle(places) as alone:  # one under way may be about to use it
+        alone = alone and not store.has_unpublished(places)  # and so may an old build that a command runs from
         installs = installs_record(places).read().installs
         used = {key for entry in installs.values() if entry.state == "installed" for key in entry.uses}
         keys = [key for key, entry in installs.items() if alone and entry.runtime and key not in used]

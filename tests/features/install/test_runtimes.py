@@ -48,6 +48,13 @@ def test_a_python_that_cannot_be_had_is_the_cause(installs, user, registry):
     assert installs.run().version == "0.1"
 
 
+def test_by_hand_too_an_early_release_is_not_taken_in_place_of_the_current_one(installs, user, registry):
+    installs.set(PATH=str(user.bin))
+    serve_releases(registry, {"0.1": "3.8", "2.0": NEXT})
+    installs.skill("tool", {"pip": "greet"})
+    assert f"it needs python =={NEXT}.*" in user.run("install", "tool", code=1).stderr
+
+
 def test_an_npm_tool_runs_on_a_new_enough_node_though_an_old_one_is_first_on_path(
     installs, user, registry, conda_forge
 ):
@@ -67,6 +74,37 @@ def test_an_npm_tool_runs_on_a_new_enough_node_though_an_old_one_is_first_on_pat
     user.run("uninstall", "second")
     assert int(installs.output("tool")) > major
     assert len(user.json("tools")["tools"]) == 2
+
+
+def test_an_upgrade_moves_to_a_newer_runtime_and_frees_the_old_one_after_its_last_user(
+    installs, user, registry, channel
+):
+    # This machine's Node stands in for each release.
+    installs.use_real("npm", "node")
+    npm, node = user.bin / "npm", user.bin / "node"
+
+    def release(version):
+        runs = {
+            "bin/node": f'#!/bin/sh\nexport RELEASE={version}; exec {node} "$@"\n',
+            "bin/npm": f'#!/bin/sh\nexec {npm} "$@"\n',
+        }
+        channel("nodejs", runs, version=version)
+
+    def runtimes():
+        return sorted(
+            (row["version"], row["by_hand"]) for row in user.json("tools")["tools"] if not row["installed_for"]
+        )
+
+    release("98.1")
+    for name in ("one", "two"):
+        registry.npm(name, {"cli.js": "#!/usr/bin/env node\nconsole.log(process.env.RELEASE)\n"})
+        installs.skill(name, {"kind": "npm", "package": name, "node": ">=98"}, bins=[name])
+        assert installs.output(name, name) == "98.1"
+    release("98.2")
+    user.run("install", "--upgrade", "one")
+    assert [installs.output(name, name) for name in ("one", "two")] == ["98.2", "98.1"]
+    user.run("install", "--upgrade", "two")
+    assert (installs.output("two", "two"), runtimes()) == ("98.2", [("98.2", False)])
 
 
 def test_a_go_module_gets_the_go_that_it_needs(installs, user, registry, channel):

@@ -70,6 +70,22 @@ def test_upgrade_moves_on_and_keeps_the_old_build_if_the_new_one_fails(installs,
     assert (row["version"], row["by_hand"], len(list(installs.data.glob("builds/*/*")))) == ("2.1", False, 1)
 
 
+@pytest.mark.parametrize("command", [["install", "--upgrade"], ["uninstall", "tool"]])
+def test_a_build_stays_until_the_commands_that_run_from_it_have_ended(installs, user, channel, command):
+    channel("greet")
+    installs.skill("tool", {"conda": "greet"})
+    installs.run()
+    channel("greet", version="2.1")
+    line = [COMMAND, "exec", "tool", "-c", "exec 3>&- 4>&-; echo begun; read _; greet"]
+    with subprocess.Popen(line, env=user.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as running:
+        assert running.stdout.readline() == "begun\n"
+        user.run(*command)
+        user.run("tools", "--prune")
+        assert running.communicate("\n")[0] == "hello from greet 1.2.3\n"
+    kept = len(user.json("tools", "--prune")["tools"])
+    assert len(list(installs.data.glob("builds/*/*"))) == kept == ("--upgrade" in command)
+
+
 def test_an_upgrade_that_would_run_code_needs_approval_again(installs, user, registry):
     registry.sdist("greet", user.folder / "built")
     installs.skill("tool", {"pip": "greet", "build": True})
@@ -99,24 +115,36 @@ def test_offline_is_a_clear_error_that_leaves_nothing(installs, user, registry, 
     assert installs.left_behind() == []
 
 
-@pytest.mark.parametrize("kind", ["pip", "conda", "download"])
-def test_a_full_disk_is_a_clear_error_that_leaves_nothing(installs, user, registry, channel, kind):
+@pytest.fixture
+def small_disk(installs):
     installs.data.mkdir(parents=True)
-    if subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", installs.data], capture_output=True
-    ).returncode:
+    mount = ["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", installs.data]
+    if subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("a small file system cannot be mounted")
-    try:
-        big = {"data": "0" * 2**21}
-        registry.wheel("greet", files=big)
-        channel("greet", big)
-        installs.skill("tool", {kind: registry.serve("/big", big["data"]) if kind == "download" else "greet"})
-        assert "the disk is full" in user.run("install", "tool", "--yes", code=1).stderr
-        assert installs.left_behind() == []
-        [entry] = json.loads((installs.data / "installs.json").read_text())["installs"].values()
-        assert entry["state"] == "failed"
-    finally:
-        subprocess.run(["umount", installs.data], check=True)
+    yield
+    subprocess.run(["umount", installs.data], check=True)
+
+
+@pytest.mark.parametrize("kind", ["pip", "conda", "download"])
+def test_a_full_disk_is_a_clear_error_that_leaves_nothing(installs, user, registry, channel, small_disk, kind):
+    big = {"data": "0" * 2**21}
+    registry.wheel("greet", files=big)
+    channel("greet", big)
+    installs.skill("tool", {kind: registry.serve("/big", big["data"]) if kind == "download" else "greet"})
+    assert "the disk is full" in user.run("install", "tool", "--yes", code=1).stderr
+    assert installs.left_behind() == []
+    [entry] = json.loads((installs.data / "installs.json").read_text())["installs"].values()
+    assert entry["state"] == "failed"
+
+
+def test_uninstall_makes_room_on_a_full_disk(installs, user, registry, small_disk):
+    registry.wheel("greet")
+    installs.skill("tool", {"pip": "greet"})
+    installs.run()
+    with pytest.raises(OSError, match="No space"):
+        write(installs.data / "filler", bytes(2**20))
+    user.run("uninstall", "tool")
+    assert (installs.left_behind(), installs.states()) == ([], {"tool": ["removed"]})
 
 
 def test_the_shared_cache_keeps_only_what_a_build_uses(installs, user, registry):
