@@ -169,7 +169,9 @@ class Attempt:
         installs = installs_record(places).read().installs
         if self.job.upgrade and (key := find_runtime(places, installs, name, versions)):
             # Beside the old one, which other builds link to. If there is none newer, this fails and fetches nothing.
-            self._fetch(runtime_recipe(name, versions, above=installs[key].version), installs)
+            entry = self._fetch(runtime_recipe(name, versions, above=installs[key].version), installs)
+            if entry and entry.state != "installed":
+                self.echo(f"Keeping {name} {installs[key].version}, since no newer one could be had.")
         while not (key := find_runtime(places, installs := installs_record(places).read().installs, name, versions)):
             cannot = f"it needs {name} {versions}, which could not be fetched"
             if mismatch := Conda().mismatch(recipe):
