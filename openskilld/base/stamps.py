@@ -80,21 +80,21 @@ class Disk:
     """The way to read for an answer. Each path is stamped before it is looked at, so `changed` misses nothing."""
 
     def __init__(self) -> None:
-        self._stamps: dict[str, int] = {}
+        self.stamps: dict[str, int] = {}
 
     def watch(self, path: str) -> None:
         """Call this before looking at `path`, which need not exist."""
-        if path not in self._stamps:
-            self._stamps[path] = stamp_at(path)
+        if path not in self.stamps:
+            self.stamps[path] = stamp_at(path)
 
     def include(self, other: "Disk") -> None:
         """For a value that is made from one that was read earlier, through `other`."""
-        for path, stamp in other._stamps.items():
-            self._stamps.setdefault(path, stamp)
+        for path, stamp in other.stamps.items():
+            self.stamps.setdefault(path, stamp)
 
     def distrust(self, path: str) -> None:
         """Has the next check count `path` as changed."""
-        self._stamps[path] = UNSETTLED
+        self.stamps[path] = UNSETTLED
 
     def read(self, path: str, limit: int = MAX_FILE_BYTES) -> bytes:
         """Raises `OSError` or `Unreadable`."""
@@ -131,7 +131,7 @@ class Disk:
         return os.path.realpath(path)
 
     def changed(self) -> bool:
-        stamps = self._stamps.copy()
+        stamps = self.stamps.copy()
         return current_stamps(stamps) != list(stamps.values())
 
 
@@ -165,6 +165,11 @@ class Fresh(Checked[T]):
         self._read = read
         self._on_change = on_change
         self._disk: Disk | None = None
+
+    @property
+    def stamps(self) -> dict[str, int]:
+        """Those that the value rests on."""
+        return self._disk.stamps if self._disk else {}
 
     def outdated(self) -> bool:
         return self._disk is not None and self._disk.changed()

@@ -5,8 +5,6 @@ import json
 import os
 import sys
 
-import msgspec
-
 from openskilld.api.app import App
 from openskilld.api.router import answer
 from openskilld.api.routes.exec import ExecReply, ExecSetup
@@ -14,11 +12,10 @@ from openskilld.base.files import write_atomically
 from openskilld.base.stamps import UNSETTLED, Disk
 from openskilld.base.text import printable
 from openskilld.client import saved_setup
-from openskilld.engine.catalog import Catalog
 from openskilld.engine.engine import Engine
 from openskilld.engine.view import View
 from openskilld.features.usage.counts import repository_of
-from openskilld.features.usage.record import _MERGE_BYTES, Tally, usage_file
+from openskilld.features.usage.record import usage_file
 
 MOST_SAVED = 32
 
@@ -36,7 +33,7 @@ def _save(question: str, reply: ExecReply, engine: Engine) -> None:
     [view] = engine.views()
     catalog = reply.catalog
     # A plugin may look at anything, and a warning may be of a folder that has stalled.
-    if catalog.settings.plugins._foreign or catalog.settings.problems or catalog.warnings:
+    if catalog.settings.plugins.foreign or catalog.settings.problems or catalog.warnings:
         return
     stamps = _stamps(engine, view, reply)
     if UNSETTLED in stamps.values():
@@ -46,8 +43,9 @@ def _save(question: str, reply: ExecReply, engine: Engine) -> None:
         "setup": reply.data,
         "paths": list(stamps),
         "stamps": list(stamps.values()),
-        "real_paths": {tree.root.path: tree._real_path for tree in view.trees if not tree.root.read_from},
-        "use": _use(catalog, reply.data["name"]),
+        "real_paths": {tree.root.path: tree.real_path for tree in view.trees if not tree.root.read_from},
+        "usage_file": usage_file(engine.places),
+        "repository": printable(repository_of(catalog)),
     }
     write_atomically(file := saved_setup.setup_file(question), json.dumps(saved).encode(), durable=False)
     with os.scandir(os.path.dirname(file)) as entries:
@@ -57,23 +55,14 @@ def _save(question: str, reply: ExecReply, engine: Engine) -> None:
 
 def _stamps(engine: Engine, view: View, reply: ExecReply) -> dict[str, int]:
     """All that the daemon would check before it gave the same answer again, and our own code."""
-    code, catalog = Disk(), reply.catalog
+    code = Disk()
     for name, module in list(sys.modules.items()):
         if name.startswith("openskilld") and module.__file__:
             code.watch(module.__file__)
     for folder in sys.path:  # a plugin may arrive there
         code.watch(folder)
-    disks = [engine.settings._disk, view._roots._disk, view._project._disk, reply.disk, code]
-    disks += [catalog.machine.disk, catalog.common.machine.disk]
     stamps: dict[str, int] = {}
-    for taken in (*(disk._stamps for disk in disks if disk), *(tree._stamps for tree in view.trees)):
+    for taken in (engine.settings.stamps, *view.stamps(), reply.disk.stamps, code.stamps):
         changed_meanwhile = [path for path in stamps.keys() & taken.keys() if stamps[path] != taken[path]]
         stamps |= taken | dict.fromkeys(changed_meanwhile, UNSETTLED)
     return stamps
-
-
-def _use(catalog: Catalog, name: str) -> "saved_setup.SavedUse":
-    with open(path := usage_file(catalog.machine.places), encoding="utf-8") as file:
-        header = file.readline()
-    tally = msgspec.to_builtins(Tally(name, printable(repository_of(catalog)), 0))
-    return {"file": path, "header": header, "merged_every": _MERGE_BYTES, "tally": tally}

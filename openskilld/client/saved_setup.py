@@ -5,6 +5,7 @@ While those hold, the next `exec` need not load the engine. A setup has the name
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import sys
@@ -20,19 +21,14 @@ if TYPE_CHECKING:
 
     from openskilld.api.routes.exec import ExecSetup
 
-    class SavedUse(TypedDict):
-        file: str
-        header: str  # its first line, which gives its format
-        merged_every: int  # bytes
-        tally: dict[str, object]
-
     class SavedSetup(TypedDict):
         question: str
         setup: ExecSetup
         paths: list[str]
         stamps: list[int]
         real_paths: dict[str, str]  # a folder above a root can be moved without changing any stamp
-        use: SavedUse
+        usage_file: str
+        repository: str  # that a use is counted for
 
 
 PLACE_VARIABLES = ("XDG_", "OPENSKILLD_CONFIG")  # the engine reads these, besides what a request carries
@@ -66,7 +62,8 @@ def recall(question: str) -> ExecSetup | None:
 
         if saved["question"] == question:
             check = Task(lambda: _still_holds(saved))
-            if check.wait(_CHECK_SECONDS) and check.result() and _count(saved["use"]):
+            if check.wait(_CHECK_SECONDS) and check.result():
+                _count_use(saved)
                 return saved["setup"]
     except (OSError, ValueError, LookupError, TypeError):
         pass  # there is none, or it is damaged
@@ -80,20 +77,8 @@ def _still_holds(saved: SavedSetup) -> bool:
     return not moved and current_stamps(saved["paths"]) == saved["stamps"]
 
 
-def _count(use: SavedUse) -> bool:
-    """False if the file needs more than another line, such as a header or a merge. That is the engine's work."""
-    from openskilld.base.files import locked
+def _count_use(saved: SavedSetup) -> None:
+    from openskilld.features.usage.log import append
 
-    line = json.dumps(use["tally"] | {"last": int(time.time())}).encode() + b"\n"
-    if not os.access(use["file"], os.W_OK):
-        return os.path.exists(use["file"])  # as in a sandbox, where the engine could not count it either
-    with locked(f"{use['file']}.lock"), open(use["file"], "r+b") as file:
-        header, size = file.readline().decode(), file.seek(-1, os.SEEK_END) + 1
-        if (
-            header != use["header"]
-            or file.read() != b"\n"
-            or size % use["merged_every"] + len(line) >= use["merged_every"]
-        ):
-            return False
-        file.write(line)
-    return True
+    with contextlib.suppress(OSError, ValueError):  # as in a sandbox, where the engine could not count it either
+        append(saved["usage_file"], saved["setup"]["name"], saved["repository"], int(time.time()))

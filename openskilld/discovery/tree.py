@@ -38,11 +38,11 @@ class Tree(Checked[Scan]):
         self._on_change = on_change
         self._cache = cache  # until the first walk
         self._value = Scan()
-        self._real_path = ""
+        self.real_path = ""
         self._inode: tuple[int, int] | None = None
         self._found: dict[str, Found] = {}
         self._folders: list[str] = []  # those listed that no link leads to, each after its parent
-        self._stamps: dict[str, int] = {}
+        self.stamps: dict[str, int] = {}
         self._unvouched: dict[str, bytes] = {}  # the paths that a check must stat, encoded once
         self._watches: Watches | None = None
         self._all_watched = False
@@ -60,9 +60,9 @@ class Tree(Checked[Scan]):
         """
         with self._lock:
             if self._watches is None:
-                self._watches = barrier.watches(self._real_path)
+                self._watches = barrier.watches(self.real_path)
                 self._closer = weakref.finalize(self, self._watches.close)
-            watches, stamps = self._watches, self._stamps
+            watches, stamps = self._watches, self.stamps
             if self._all_watched or not watches.is_local:
                 return watches.is_local
             # Folders first: a file's watch says nothing of a folder above it being renamed or locked.
@@ -71,7 +71,7 @@ class Tree(Checked[Scan]):
             self._all_watched = True
         for start in range(0, len(wanted), _WATCHES_A_TURN):
             with self._lock:
-                if self._watches is not watches or self._stamps is not stamps:
+                if self._watches is not watches or self.stamps is not stamps:
                     break  # it was walked again, which has asked for another turn
                 self._all_watched &= self._vouch_for(wanted[start : start + _WATCHES_A_TURN], watches)
         return True
@@ -81,7 +81,7 @@ class Tree(Checked[Scan]):
         return found is not None and found.location == found.file.real_path == self._real(path)
 
     def _real(self, path: str) -> str:
-        return self._real_path + path[len(self.root.path) :]
+        return self.real_path + path[len(self.root.path) :]
 
     def _vouch_for(self, paths: list[str], watches: Watches) -> bool:
         """Whether it now does for all of them."""
@@ -96,20 +96,20 @@ class Tree(Checked[Scan]):
                         raise
         # A stamp that still holds once the watch is in place shows that nothing slipped in between.
         for path, stamp in zip(paths, current_stamps(paths), strict=True):
-            if stamp == self._stamps[path] and path in watches.numbers:
+            if stamp == self.stamps[path] and path in watches.numbers:
                 self._unvouched.pop(path, None)
         return not any(path in self._unvouched for path in paths)
 
     def _check(self) -> Scan:
         # A folder above the root can be moved, and a link to it mended, without changing any stamp.
         real_path = self.root.read_from or os.path.realpath(self.root.path)
-        reshaped = {self.root.path} if real_path != self._real_path else set()
+        reshaped = {self.root.path} if real_path != self.real_path else set()
         if self._watches:
             # By a change above it, another folder may have taken the root's place.
             moved = bool(reshaped) or identity(real_path) != self._inode
             reshaped = self._take_in(self._watches, self._watches.take(), moved=moved)
         paths = self._unvouched
-        current, recorded = current_stamps(paths.values()), list(map(self._stamps.__getitem__, paths))
+        current, recorded = current_stamps(paths.values()), list(map(self.stamps.__getitem__, paths))
         if current == recorded and not reshaped:
             return self._value
         changed = list(compress(paths, map(ne, current, recorded)))
@@ -136,17 +136,17 @@ class Tree(Checked[Scan]):
         if files := [path for path in seen.paths if path in self._found]:
             self._doubt(files, watches)
             # The event is believed over the stamp, which a write through a mapping may have left as it was.
-            self._stamps.update(dict.fromkeys(files, UNSETTLED))
+            self.stamps.update(dict.fromkeys(files, UNSETTLED))
         return set(folders)
 
     def _may_be_skill(self, path: str) -> bool:
         """Any other file in a listed folder is nothing to us."""
         named = path.endswith(".md") if self.root.commands else path.lower().endswith("/skill.md")
-        return named or path in self._stamps or os.path.islink(path)
+        return named or path in self.stamps or os.path.islink(path)
 
     def _doubt(self, paths: Iterable[str], watches: Watches) -> None:
         watches.drop(paths)
-        self._unvouched.update({path: os.fsencode(path) for path in paths if path in self._stamps})
+        self._unvouched.update({path: os.fsencode(path) for path in paths if path in self.stamps})
 
     def _stop_watching(self) -> None:
         if self._watches:
@@ -156,7 +156,7 @@ class Tree(Checked[Scan]):
             self._on_change()  # so that it is watched anew
 
     def _walk(self, real_path: str, changed: list[str]) -> tuple[str, ...]:
-        unchanged = self._stamps.copy()
+        unchanged = self.stamps.copy()
         for path in changed:
             del unchanged[path]
         if not self._watches:  # or a swap since the check would go unseen, with the watches left on the old folder
@@ -165,8 +165,8 @@ class Tree(Checked[Scan]):
         walk = Walk(self.root, real_path, cache.read() if cache else self._found, unchanged).run()
         if cache:
             cache.update(walk.earlier, walk.found.values())
-        earlier, self._real_path = self._stamps, real_path
-        self._found, self._stamps, self._folders = walk.found, walk.stamps, walk.folders
+        earlier, self.real_path = self.stamps, real_path
+        self._found, self.stamps, self._folders = walk.found, walk.stamps, walk.folders
         self._plain = walk.plain and not self.root.commands and self.root.only is None
         vouched: set[str] = set()
         if watches := self._watches:
@@ -185,10 +185,10 @@ class Tree(Checked[Scan]):
         names = {path[len(top) + 1 :].partition("/")[0] for path in changed}
         entries = {f"{top}/{name}" for name in names}
         below = tuple(f"{entry}/" for entry in entries)
-        gone = {*entries, *filter(methodcaller("startswith", below), self._stamps)}
+        gone = {*entries, *filter(methodcaller("startswith", below), self.stamps)}
         if len(gone) > _MOST_FORGOTTEN:
             return False
-        walk = Walk(self.root, self._real_path, self._found, {}).run_below(names)
+        walk = Walk(self.root, self.real_path, self._found, {}).run_below(names)
         too_many = (
             len(self._folders) + len(walk.folders) >= MAX_FOLDERS or len(self._found) + len(walk.found) >= MAX_SKILLS
         )
@@ -196,9 +196,9 @@ class Tree(Checked[Scan]):
             return False
         if self._watches:
             self._watches.drop(gone)
-        found, self._stamps = self._found, self._stamps.copy()
+        found, self.stamps = self._found, self.stamps.copy()
         for path in gone:
-            for table in (found, self._stamps, self._unvouched):
+            for table in (found, self.stamps, self._unvouched):
                 table.pop(path, None)
         paths = list(found)
         for path in walk.found:
@@ -206,7 +206,7 @@ class Tree(Checked[Scan]):
         found |= walk.found
         self._found = dict(zip(paths, map(found.__getitem__, paths), strict=True))
         self._folders = [path for path in self._folders if path not in gone] + walk.folders
-        self._stamps |= walk.stamps
+        self.stamps |= walk.stamps
         self._unvouched |= {path: os.fsencode(path) for path in walk.stamps}
         return True
 
@@ -219,7 +219,7 @@ class Tree(Checked[Scan]):
             return False
         read = read_skill_file(self.root, path, found.location, found.file.folder_name, found.file)
         if read:
-            self._found[path], self._stamps[path] = Found(read[0], found.location), read[1]
+            self._found[path], self.stamps[path] = Found(read[0], found.location), read[1]
             if self._watches:
                 self._watches.drop([path])  # it may be another inode by now
         return read is not None

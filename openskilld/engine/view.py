@@ -110,6 +110,11 @@ class View:
             return True
         return self._roots.outdated() or self._project.outdated() or self._judge.outdated()
 
+    def stamps(self) -> list[dict[str, int]]:
+        """All that the latest catalog rests on, apart from the settings."""
+        own = [self._roots.stamps, self._project.stamps, self._judge.stamps]
+        return [*own, self._common.judge.stamps if self._common else {}, *(tree.stamps for tree in self.trees)]
+
     def is_behind(self) -> bool:
         """Whether a check for someone else has found a change among this caller's own skills. It does no I/O."""
         return not is_current(self._own_trees, self._scans)

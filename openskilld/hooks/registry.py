@@ -138,7 +138,7 @@ class Plugins:
         self._patience = PATIENCE
         self._absent: dict[str, Package | Script] = {}  # the plugins whose import has failed, or has not ended
         loaders = [(file, *loader) for file in files for loader in file.loaders()]
-        self._foreign = bool(loaders)
+        self.foreign = bool(loaders)  # whether any is not built in
         for file, name, origin, load in loaders:
             self._absent[f"{origin}:{name}"] = file
             plugin = self._loaded[f"{origin}:{name}"] = LoadedPlugin(name, origin)
@@ -147,7 +147,7 @@ class Plugins:
 
     def supervise(self, work: Callable[[], T]) -> T:
         """For work that may call plugins many times. It may be run twice, and must take no lock."""
-        return supervised(work) if self._foreign else work()
+        return supervised(work) if self.foreign else work()
 
     def implementations(self, hook: str) -> list[Implementation]:
         """Built-ins first, then installed plugins, then files."""

@@ -96,8 +96,9 @@ def _long_forms(value: Value) -> Iterator[dict[str, Value]]:
         return
     fields = {key.lower(): item for key, item in value.items()}
     shared = {key: fields[key] for key in _BESIDE_A_SHORT_FORM if key in fields}
-    if "python" in fields and any(normal_kind(key) == "python" for key in fields.keys() - {"python"}):
-        shared["python"] = fields["python"]  # the version to run it on
+    for runtime in fields.keys() & {"python", "node"}:
+        if any(normal_kind(key) == normal_kind(runtime) for key in fields.keys() - {runtime}):
+            shared[runtime] = fields[runtime]  # the version to run it on
     short = {kind: item for kind, item in fields.items() if kind not in _READ_KEYS and kind not in shared}
     if not short or not fields.keys().isdisjoint((*_KIND_KEYS, *_PACKAGE_KEYS)):
         yield fields

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from openskilld.engine.demand import Demand
     from openskilld.engine.engine import Engine
     from openskilld.features.install.step import Step
+    from openskilld.pipeline.verdict import Verdict
 
 log = logging.getLogger("openskilld")
 
@@ -145,7 +146,7 @@ class Installs:
 
     def _lacking(self, own: Catalog) -> Iterator[tuple[Catalog, Step]]:
         for catalog in itertools.chain([own], self._workspaces(own)):
-            if any(verdict.has_recipes for verdict in catalog.winners.values()):
+            if catalog.where(_has_recipes):
                 from openskilld.features.install.plan import plan
 
                 yield from ((catalog, step) for need in plan(catalog).values() for step in need.steps if step.unasked)
@@ -184,3 +185,7 @@ class Installs:
         finally:
             del self.running[recipe.key]
             self._engine.report_change()
+
+
+def _has_recipes(verdict: Verdict) -> bool:
+    return verdict.has_recipes

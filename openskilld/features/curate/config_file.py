@@ -11,8 +11,7 @@ from openskilld.base.files import locked, remove_drafts, rewrite
 from openskilld.base.names import normal_name
 from openskilld.base.places import Places, within
 from openskilld.features.curate.yaml_edit import Patch, Unset, Without, as_block, patched
-from openskilld.features.usage.record import VERSION
-from openskilld.settings.config import absolute_folder
+from openskilld.settings.config import VERSION, absolute_folder
 from openskilld.skill.frontmatter import decode
 from openskilld.skill.model import Value
 from openskilld.skill.strict_yaml import Malformed, Reader, compose, plain_spacing

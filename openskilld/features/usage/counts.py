@@ -12,7 +12,8 @@ from openskilld.base.stamps import Disk
 from openskilld.base.text import printable
 from openskilld.engine.cache import per_catalog, per_verdicts_and_disk
 from openskilld.engine.catalog import Catalog
-from openskilld.features.usage.record import Tally, append, read_tallies, usage_file
+from openskilld.features.usage.log import append
+from openskilld.features.usage.record import Tally, read_tallies, usage_file
 from openskilld.settings.trust import find_project
 
 
@@ -37,7 +38,7 @@ _UNUSED = Uses()
 def count_use(catalog: Catalog, name: str) -> None:
     """For a load, a slash command or `exec`; never for a listing. A count that cannot be kept fails nothing."""
     with contextlib.suppress(OSError, ValueError):
-        append(usage_file(catalog.machine.places), Tally(name, printable(repository_of(catalog)), int(time.time())))
+        append(usage_file(catalog.machine.places), name, printable(repository_of(catalog)), int(time.time()))
 
 
 def usage(catalog: Catalog, disk: Disk | None = None) -> Usage:

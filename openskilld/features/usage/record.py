@@ -1,9 +1,4 @@
-"""
-The file of uses: a line with its version, then one JSON line for each tally.
-
-A use appends a line, because rewriting a `Record` would make each load wait for the disk. Now and then the lines of one
-skill and repository are merged.
-"""
+"""The file of uses: a line with its version, then a JSON line for each tally. Now and then those lines are merged."""
 
 import contextlib
 import os
@@ -14,17 +9,16 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from openskilld.base.files import locked, remove_drafts, write_atomically
+from openskilld.base.files import remove_drafts, write_atomically
 from openskilld.base.places import Places
+from openskilld.features.usage.log import counted_since
 
-VERSION = 1
 DAY = 24 * 3600
 
 _HALF_LIFE = 30 * DAY
 _ONE_SITTING = 600  # seconds; twenty commands for one job say little more than one does
 _REPEAT_WEIGHT = 0.1
 _REPOSITORY_KEPT = 365 * DAY
-_MERGE_BYTES = 64 * 1024
 
 
 class Tally(Struct, frozen=True, omit_defaults=True):
@@ -38,11 +32,6 @@ class Tally(Struct, frozen=True, omit_defaults=True):
         return float(self.weight * 0.5 ** (max(0, now - self.last) / _HALF_LIFE))
 
 
-class _Header(Struct):
-    version: int
-    since: int = 0  # when counting began
-
-
 def usage_file(places: Places) -> str:
     return os.path.join(places.data, "usage.jsonl")
 
@@ -54,27 +43,19 @@ def read_tallies(path: str) -> tuple[list[Tally], int | None]:
     """
     try:
         with open(path, "rb") as file:
-            since = _since(file.readline())
+            since = counted_since(file.readline())
             return merged(_decoded(file)), since
     except (FileNotFoundError, NotADirectoryError):
         return [], None
 
 
-def append(path: str, tally: Tally) -> None:
-    """Raises as `read_tallies` does."""
-    with locked(f"{path}.lock"), open(os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600), "r+b") as file:
-        header = _line(_Header(VERSION, _since(file.readline()) or tally.last))
-        before = file.seek(0, os.SEEK_END)
-        # A full disk may have left half a line.
-        opening = header if not before else b"" if os.pread(file.fileno(), 1, before - 1) == b"\n" else b"\n"
-        after = before + os.write(file.fileno(), opening + _line(tally))
-        if after // _MERGE_BYTES > before // _MERGE_BYTES:
-            remove_drafts(path)
-            tallies = merged(
-                each if tally.last - each.last < _REPOSITORY_KEPT else replace(each, repository="")
-                for each in read_tallies(path)[0]
-            )
-            write_atomically(path, header + b"".join(map(_line, tallies)))
+def merge_lines(path: str, header: bytes, now: int) -> None:
+    """Call it under the file's lock."""
+    remove_drafts(path)
+    tallies = (
+        each if now - each.last < _REPOSITORY_KEPT else replace(each, repository="") for each in read_tallies(path)[0]
+    )
+    write_atomically(path, header + msgspec.json.Encoder().encode_lines(merged(tallies)))
 
 
 def merged(tallies: Iterable[Tally]) -> list[Tally]:
@@ -86,18 +67,6 @@ def merged(tallies: Iterable[Tally]) -> list[Tally]:
             tally = replace(tally, count=earlier.count + tally.count, weight=weight)
         found[key] = tally
     return list(found.values())
-
-
-def _line(content: Struct) -> bytes:
-    return msgspec.json.encode(content) + b"\n"
-
-
-def _since(first_line: bytes) -> int | None:
-    if not first_line:
-        return None
-    if (header := msgspec.json.decode(first_line, type=_Header)).version > VERSION:
-        raise ValueError(f"format version {header.version} is from a later release")
-    return header.since
 
 
 def _decoded(lines: Iterable[bytes]) -> Iterator[Tally]:

@@ -5,7 +5,8 @@ import time
 from scratch import COMMAND, gate, write_skill
 
 from openskilld.base.places import Places
-from openskilld.features.usage.record import DAY, Tally, append, usage_file
+from openskilld.features.usage.log import append
+from openskilld.features.usage.record import DAY, Tally, usage_file
 
 
 def used(name, days_ago):

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from scratch import write, write_skill
 
-from openskilld.features.usage.record import DAY, Tally, append, read_tallies
+from openskilld.features.usage.log import append
+from openskilld.features.usage.record import DAY, read_tallies
 
 LONG = "Does one job well, and says so at some length. " * 5 + "That is all."
 
@@ -99,7 +100,7 @@ def test_steady_use_outweighs_an_old_habit_and_one_busy_sitting(user, order, rec
     for name, times in (uses | {"steady": [now - day * DAY for day in range(4)]}).items():
         user.skill(name)
         for at in times:
-            append(str(record), Tally(name, "", at))
+            append(str(record), name, "", at)
     assert order() == ["steady", "busy", "old"]
 
 
@@ -131,7 +132,7 @@ def test_odd_files_in_the_repository_harm_nothing(user, order):
 
 def test_no_use_is_lost_between_writers_or_to_merging(record):
     def use(number):
-        append(str(record), Tally(f"skill-{number % 3}", "/a/long/path" * 20, 1_800_000_000 + number))
+        append(str(record), f"skill-{number % 3}", "/a/long/path" * 20, 1_800_000_000 + number)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(use, range(900)))
