@@ -3,6 +3,7 @@
 import os
 
 from openskilld.base.errors import OpenskilldError
+from openskilld.base.files import remove_drafts
 from openskilld.base.places import Places
 from openskilld.base.text import counted, some_of
 from openskilld.daemon.service.shell import INHERITED, find_shell, login_of, shell_environment
@@ -21,8 +22,8 @@ def capture() -> tuple[Login, dict[str, str], str]:
 
 def record(places: Places, login: Login) -> str:
     """Returns a line that says what was recorded."""
-    with (stored := login_record(places)).lock():
-        stored.write(login)
+    remove_drafts((stored := login_record(places)).path)  # not by its lock, whose file a failed install would leave
+    stored.write(login)
     folders, names = counted(len(login.path.split(":")), "PATH folder"), counted(len(login.names), "variable name")
     return f"Recorded {folders} and {names} from {login.shell or 'this environment'}"
 

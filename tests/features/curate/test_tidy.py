@@ -6,11 +6,11 @@ from scratch import COMMAND, gate, write_skill
 
 from openskilld.base.places import Places
 from openskilld.features.usage.log import append
-from openskilld.features.usage.record import DAY, Tally, usage_file
+from openskilld.features.usage.record import DAY, usage_file
 
 
 def used(name, days_ago):
-    append(usage_file(Places.of_user()), Tally(name, "", int(time.time() - days_ago * DAY)))
+    append(usage_file(Places.of_user()), name, "", int(time.time() - days_ago * DAY))
 
 
 def kinds(user):

@@ -17,7 +17,8 @@ def token(ask):
 
     def token():
         setup = ask("/v1/exec", name="deploy")
-        return secret_values("deploy", setup["config_keys"], setup["variables"], setup["secrets_file"]).get("TOKEN")
+        given = [setup[key] for key in ("config_keys", "variables", "secrets_file", "written")]
+        return secret_values("deploy", *given).get("TOKEN")
 
     return token
 
