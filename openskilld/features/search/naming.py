@@ -18,8 +18,11 @@ _IN_PATH = re.compile(r"/[\w.]")
 _BEFORE_REFUSED = re.compile(
     r"\b(?:not|(?:do not|don['’]t|never|without|instead of|rather than)(?: use| using| run)?)(?: the)? \W?$"
 )
+# "I just ran /build, so what now?" and "pdf-tools is showing an error" report on a skill, and may need another.
+_BEFORE_REPORTED = re.compile(r"\b(?:i|we|i['’]ve|just|already|have) (?:used|ran|finished|completed)(?: \S+ and)? \W?$")
+_AFTER_REPORTED = re.compile(r"\W? (?:is|was|keeps) \w+ing\b")
 _NEXT_WORD = re.compile(r" ([a-z]+)")
-_AROUND = 30  # characters
+_AROUND = 60  # characters
 _MOST_WORDS = 6
 _SHORT_MESSAGE = 200  # characters; in a longer one, the words of some name are bound to meet by chance
 _LONGEST_TEXT = 20_000
@@ -53,7 +56,7 @@ def named_in(catalog: Catalog, message: str) -> Named:
 
 
 def _way(before: str, written: str, after: str) -> _Way | None:
-    if _IN_PATH.match(after):
+    if _IN_PATH.match(after) or _BEFORE_REPORTED.search(before) or _AFTER_REPORTED.match(after):
         return None
     way = None
     if before.endswith("/"):

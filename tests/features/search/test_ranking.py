@@ -104,6 +104,8 @@ def test_a_disclaimer_does_not_count(user, found):
         ("in /weather/today", "pdf"),
         ("in docs/release-notes", "pdf"),
         ("don't use release-notes,", "pdf"),
+        ("I just ran /release-notes, so now", "pdf"),
+        ("release-notes is showing nothing, so", "pdf"),
     ],
 )
 def test_only_a_clearly_named_skill_comes_first(ask, mention, first):
