@@ -87,9 +87,9 @@ class Disk:
         if path not in self.stamps:
             self.stamps[path] = stamp_at(path)
 
-    def include(self, other: "Disk") -> None:
-        """For a value that is made from one that was read earlier, through `other`."""
-        for path, stamp in other.stamps.items():
+    def include(self, stamps: Iterable[tuple[str, int]]) -> None:
+        """For a value that is made from one that was read earlier, with these paths and stamps."""
+        for path, stamp in stamps:
             self.stamps.setdefault(path, stamp)
 
     def distrust(self, path: str) -> None:

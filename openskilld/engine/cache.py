@@ -128,7 +128,7 @@ def _cached(
         derived.used = next(_allowance.clock)
         with derived.lock:
             if derived.disk is None or derived.disk.changed():
-                disk = Disk()
+                derived.value, derived.disk, disk = None, None, Disk()  # or memory would hold both for a while
                 derived.value, derived.disk = make(catalog, disk, *args, **kwargs), disk
                 del disk  # or it would not count as the value's own
                 _allowance.charge(derived, len(catalog.winners))

@@ -159,7 +159,7 @@ def _python(catalog: Catalog, executable: str, disk: Disk) -> "Interpreter | Non
         python = Interpreter.find(_watched_by(disk, catalog.machine), executable)
     else:
         python, seen = _callers(catalog)
-        disk.include(seen)
+        disk.include(seen.stamps.items())
     return replace(python, watch=disk.watch) if isinstance(python, Interpreter) else None
 
 
@@ -172,7 +172,7 @@ def _callers(catalog: Catalog, disk: Disk) -> "tuple[Interpreter | str, Disk]":
 
 def _is_on_path(catalog: Catalog, program: str, disk: Disk) -> bool:
     found, seen = _which(catalog, program)
-    disk.include(seen)
+    disk.include(seen.stamps.items())
     return found is not None
 
 

@@ -18,7 +18,7 @@ _FIRST_PAGE, _KEPT_BY_WORDS, _WORTH_KEEPING = 10, 6, 8
 _CANDIDATES = 3
 _SUPPORT_WEIGHT = 0.3
 _NEED_WEIGHT, _LENGTH_WEIGHT, _LONG = 0.7, 0.4, 12  # words, past which length says no more
-_BAR, _LIBRARY_WEIGHT = 0.71, 0.04
+_BAR, _LIBRARY_WEIGHT = 0.79, 0.04
 _FLOOR, _SMALL_LIBRARY, _FLOOR_WEIGHT = 0.325, 100, 0.02
 _NEAR_BEST, _LEAST_FIT, _GOOD_FIT = 0.2, 0.25, 0.35  # for a second or third suggestion
 

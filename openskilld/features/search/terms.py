@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from itertools import islice
 
 from msgspec import Struct
 
@@ -23,6 +24,7 @@ _IMAGINED_SKILLS = 5  # without them, a word that both of two skills have would 
 # These bound the cost of a message of any length.
 _MOST_LOOKED_UP = 2000
 _MOST_TERMS = 800
+_MOST_AT_ONCE = 250  # tantivy takes about 15 KB for each; the lighter ones still count within their sentence
 _MOST_CORRECTIONS = 8
 _MOST_PASSAGES = 24
 
@@ -55,7 +57,8 @@ class Terms:
         self.terms = {term: self.terms[term] for _, term in known[:_MOST_TERMS]}
 
     def points(self, terms: list[str] | None = None) -> dict[str, int]:
-        chosen = self.terms.values() if terms is None else [self.terms[term] for term in terms if term in self.terms]
+        """By default those of the whole message's weightiest terms."""
+        chosen = [self.terms[term] for term in terms or islice(self.terms, _MOST_AT_ONCE) if term in self.terms]
         return {posting: points for term in chosen for posting, points in term.points.items()}
 
     def passages(self) -> list[list[str]]:

@@ -22,7 +22,7 @@ from openskilld.base.files import write_to_cache
 from openskilld.base.places import within
 from openskilld.base.text import printable
 from openskilld.discovery.root import USER_LEVEL
-from openskilld.engine.cache import per_catalog, per_verdicts
+from openskilld.engine.cache import per_catalog, per_outline, per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.features.usage.counts import repository_of, usage
 from openskilld.features.usage.record import DAY, Tally
@@ -74,16 +74,25 @@ def _expired(taken_at: float) -> bool:
 
 @per_verdicts
 def _arranged(catalog: Catalog, here: _Names, anywhere: _Names, suited: _Names) -> Importance:
+    names, favoured = _arrangement(catalog, here, anywhere, suited)
+    return Importance(list(map(catalog.winners.__getitem__, names)) if names else catalog.ordered, favoured)
+
+
+@per_outline
+@per_verdicts
+def _arrangement(catalog: Catalog, here: _Names, anywhere: _Names, suited: _Names) -> tuple[list[str], frozenset[str]]:
+    """No names where the catalog's own order stands."""
+
     def listed(names: _Names) -> list[Verdict]:
         return [verdict for name in names if (verdict := catalog.winners.get(name)) and verdict.listed]
 
-    ordered = catalog.ordered
+    ordered, names = catalog.ordered, []
     head = list(takewhile(lambda verdict: verdict.pinned or verdict.root.source not in USER_LEVEL, ordered))
     favoured = listed(here) + [verdict for verdict in head if not verdict.pinned] + listed(anywhere)
     if here or anywhere or suited:
         first = dict.fromkeys([verdict for verdict in head if verdict.pinned] + favoured + listed(suited))
-        ordered = [*first, *filterfalse(first.__contains__, ordered)]
-    return Importance(ordered, frozenset([verdict.name for verdict in favoured]))
+        names = [verdict.name for verdict in (*first, *filterfalse(first.__contains__, ordered))]
+    return names, frozenset([verdict.name for verdict in favoured])
 
 
 @per_verdicts
