@@ -3,6 +3,7 @@
 import itertools
 import random
 import re
+import shutil
 from pathlib import Path
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
@@ -29,13 +30,15 @@ def generate(root: Path, count: int, seed: int = 0) -> None:
         _write(root / name, f"---\n{front}---\n# {name}\n\n{body}".encode())
 
 
-def sample(root: Path, count: int, real: Path, seed: int = 0) -> None:
+def sample(root: Path, count: int, real: Path, seed: int = 0, *, whole: bool = False) -> None:
     """Real skill files, each renamed after its folder so that none shadows another, and repeated if too few."""
     files = sorted(real.rglob("SKILL.md"))
     random.Random(seed).shuffle(files)
     for number, file in zip(range(count), itertools.cycle(files)):
         name = f"{file.parent.name[:50]}-{number}"
         _write(root / name, _NAME_LINE.sub(f"name: {name}".encode(), file.read_bytes(), count=1))
+        if whole:
+            shutil.copytree(file.parent, root / name, ignore=shutil.ignore_patterns("SKILL.md"), dirs_exist_ok=True)
 
 
 def _write(folder: Path, content: bytes) -> None:

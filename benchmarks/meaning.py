@@ -14,6 +14,7 @@ import os
 import re
 import shutil
 import statistics
+import sys
 import tempfile
 import threading
 import time
@@ -41,6 +42,17 @@ def megabytes(pid: int, kind: str = "Rss") -> float:
 def processor_ms(pid: int) -> float:
     threads = (path for each in family(pid) for path in Path(f"/proc/{each}/task").glob("*/schedstat"))
     return sum(int(path.read_text().split()[0]) for path in threads) / 1e6
+
+
+def hook_ms(stage: Stage, messages: list[str]) -> float:
+    event = {"session_id": "bench", "cwd": str(stage.workspace), "hook_event_name": "UserPromptSubmit"}
+
+    def added(message: str) -> float:
+        given = json.dumps(event | {"prompt": message})
+        whole = timed(lambda: stage.run(*own_command(), "hook", "claude", input=given))
+        return whole - timed(lambda: stage.run(sys.executable, "-c", ""))
+
+    return statistics.median(map(added, messages[:60]))
 
 
 def measure(stage: Stage, *, idle: bool) -> None:
@@ -74,6 +86,7 @@ def measure(stage: Stage, *, idle: bool) -> None:
         spent = (processor_ms(daemon.pid) - before) / len(times)
         slow = times[len(times) * 95 // 100]
         print(f"  suggestion: median {statistics.median(times):.1f} ms, p95 {slow:.1f} ms, processor {spent:.1f} ms")
+        print(f"  a message's hook: {hook_ms(stage, messages):.1f} ms over an empty Python process")
         done.set()
         resident, proportional = megabytes(daemon.pid), megabytes(daemon.pid, "Pss")
         print(f"  memory: {resident:.0f} MB resident ({proportional:.0f} proportional), {peak:.0f} at the peak")

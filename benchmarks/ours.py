@@ -58,16 +58,21 @@ def measure(stage: Stage) -> tuple[dict[str, float], set[str]]:
     figures = {
         "empty Python process": median_ms(lambda: stage.run(sys.executable, "-c", "")),
         "bare stat of every skill": median_ms(lambda: [os.stat(file) for file in files]),
-        "command, no daemon": median_ms(with_no_cache, least=3),
+        "command, no daemon": median_ms(lambda: stage.run(*COMMAND, "prompt")),
+        "command, no daemon, no cache": median_ms(with_no_cache, least=3),
+        "command, no daemon: list": median_ms(lambda: stage.run(*COMMAND, "list"), least=3),
     }
+    shutil.rmtree(stage.home / ".cache")
     began = time.perf_counter()
     with running(stage) as daemon:
         socket = Socket(stage)
         (memory := _PeakMemory(daemon.pid)).start()
         socket.get("/v1/prompt")
         figures["start to first answer"] = (time.perf_counter() - began) * 1000
-        figures["another workspace, worst during index build"] = _worst_beside(stage, lambda: _await_index(socket))
+        assert json.loads(socket.get("/v1/search", query=Path(files[0]).parent.name.replace("-", " ")))["results"]
         figures["start to first search"] = (time.perf_counter() - began) * 1000
+        figures["another workspace, worst during index build"] = _worst_beside(stage, lambda: await_index(socket))
+        figures["start to whole word index"] = (time.perf_counter() - began) * 1000
         rows = json.loads(socket.get("/v1/skills"))["skills"]
         listed = [row for row in rows if row["appears"]]
         figures |= _over_the_socket(socket, listed)
@@ -81,7 +86,7 @@ def measure(stage: Stage) -> tuple[dict[str, float], set[str]]:
     return figures, {row["name"] for row in rows if row["state"] == "ready"}
 
 
-def _await_index(socket: Socket) -> None:
+def await_index(socket: Socket) -> None:
     while any(each["topic"] == "search" for each in json.loads(socket.get("/v1/search", query="a1"))["notice_details"]):
         time.sleep(0.2)
 

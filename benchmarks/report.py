@@ -7,8 +7,9 @@ from html import escape
 # Each job, our figure, the peer's, and how many times better ours should be at 1,000 and at 10,000 skills.
 JOBS = (
     ("Whole command, daemon up", "command, daemon up", "openskills sync", "9x / 20x"),
-    ("Whole command, no daemon, no cache", "command, no daemon", "OpenClaw load", "5x"),
-    ("The same", "command, no daemon", "skills-ref to-prompt", ""),
+    ("Whole command, no daemon", "command, no daemon", "OpenClaw load", "5x"),
+    ("The same, with no cache", "command, no daemon, no cache", "OpenClaw load", ""),
+    ("The same", "command, no daemon, no cache", "skills-ref to-prompt", ""),
     ("Checked warm request", "checked request", "OpenClaw refilter", "20x / 100x"),
     ("Warm request with `max_age`", "request with max_age", "OpenClaw refilter", "50x"),
     ("Edit to fresh block", "edit to fresh block", "OpenClaw watcher", "150x"),

@@ -35,12 +35,12 @@ class Stage:
             "OPENCLAW_NO_AUTO_UPDATE": "1",
         }
 
-    def run(self, *command: object, input: str = "", cwd: Path | None = None) -> str:
+    def run(self, *command: object, input: str = "", cwd: Path | None = None, fine: tuple[int, ...] = (0,)) -> str:
         arguments = list(map(str, command))
         done = subprocess.run(
             arguments, env=self.env, cwd=cwd or self.workspace, input=input.encode(), capture_output=True
         )
-        if done.returncode:
+        if done.returncode not in fine:
             raise RuntimeError(f"{' '.join(arguments[:3])} failed: {done.stderr.decode()[-2000:]}")
         return done.stdout.decode()
 
