@@ -50,8 +50,12 @@ class Socket:
 def measure(stage: Stage) -> tuple[dict[str, float], set[str]]:
     """Times and memory, and the skills that are ready."""
 
+    def forget() -> None:
+        for folder in (".cache", ".local/state/openskilld/parsed"):
+            shutil.rmtree(stage.home / folder, ignore_errors=True)
+
     def with_no_cache() -> None:
-        shutil.rmtree(stage.home / ".cache", ignore_errors=True)
+        forget()
         stage.run(*COMMAND, "prompt")
 
     files = [str(file) for file in stage.skills.glob("*/SKILL.md")]
@@ -62,7 +66,7 @@ def measure(stage: Stage) -> tuple[dict[str, float], set[str]]:
         "command, no daemon, no cache": median_ms(with_no_cache, least=3),
         "command, no daemon: list": median_ms(lambda: stage.run(*COMMAND, "list"), least=3),
     }
-    shutil.rmtree(stage.home / ".cache")
+    forget()
     began = time.perf_counter()
     with running(stage) as daemon:
         socket = Socket(stage)

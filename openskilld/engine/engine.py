@@ -174,7 +174,7 @@ class Engine:
     def tree(self, root: Root) -> Tree:
         with self._lock:
             if not (tree := self._trees.get(root)):
-                tree = self._trees[root] = Tree(root, self.report_change, ParseCache(self.places.cache, root))
+                tree = self._trees[root] = Tree(root, self.report_change, ParseCache(self.places.state, root))
             return tree
 
     def common(self, standpoint: Standpoint, settings: Settings, roots: tuple[Root, ...]) -> Common:

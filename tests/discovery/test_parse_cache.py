@@ -81,7 +81,7 @@ def test_a_damaged_cache_is_made_again(root, parsed, damage):
 def test_another_parser_does_not_use_it(root, parsed, monkeypatch):
     load(root)
     parsed.clear()
-    monkeypatch.setattr(parse_cache, "_parser_mark", lambda: 1)
+    monkeypatch.setattr("openskilld.base.saved_work._code_mark", lambda packages: 1)
     assert len(load(root)) == len(parsed)
 
 

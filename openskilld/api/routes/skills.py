@@ -11,6 +11,7 @@ from openskilld.base.stamps import Disk
 from openskilld.engine.cache import per_verdicts_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.git.origin import Origins, origins
+from openskilld.features.libraries.kept import reading_many
 from openskilld.features.libraries.status import library_statuses
 from openskilld.features.notices import catalog_notices
 from openskilld.features.usage.counts import usage
@@ -62,4 +63,5 @@ def _reply(
     verdicts = sorted((*catalog.winners.values(), *catalog.others), key=attrgetter("name"))
     rows = (skill_row(verdict, appears, came, counts, library_statuses(catalog, verdict, disk)) for verdict in verdicts)
     rest: SkillList = {"skills": [], "budget": budget, "used": used, "revision": catalog.revision, **noticed(notices)}
-    return Reply.with_rows(rest, rows)
+    with reading_many(catalog.machine.places.state, catalog.winners.values()):
+        return Reply.with_rows(rest, rows)

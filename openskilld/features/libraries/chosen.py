@@ -12,9 +12,9 @@ from openskilld.base.records import Record
 from openskilld.base.stamps import Disk
 from openskilld.engine.cache import per_catalog_and_disk
 from openskilld.engine.catalog import Catalog
+from openskilld.features.libraries.kept import library_needs
 from openskilld.features.libraries.known import is_well_known
 from openskilld.features.libraries.needs import Library, LibraryNeeds
-from openskilld.features.libraries.read import library_needs
 from openskilld.pipeline.verdict import Verdict
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from openskilld.base.text import some_of
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
+from openskilld.features.libraries.kept import library_needs
 from openskilld.features.libraries.needs import Remark
-from openskilld.features.libraries.read import library_needs
 
 _MANIFESTS = {"python": "a requirements.txt", "node": "a package.json"}
 

@@ -3,9 +3,7 @@
 import os
 from collections.abc import Sequence
 
-from msgspec import Struct
-
-from openskilld.base.stamps import Disk, current_stamps
+from openskilld.base.stamps import Disk
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
 from openskilld.features.libraries.folder import SkillFolder
@@ -14,46 +12,15 @@ from openskilld.skill.model import Skill, Value
 
 MAX_LIBRARIES = 300  # of one language; `pip freeze` writes long lists
 
-_MOST_KEPT = 50_000
 _RUNTIMES = frozenset(("python", "python3", "pip", "pip3", "pipx", "uv", "uvx", "node", "npm", "npx", "pnpm", "bun"))
 _PYTHON_MANIFESTS = ("requirements.txt", "pyproject.toml")
 _SAMPLES = frozenset("assets template templates example examples samples reference references docs public".split())  # noqa: SIM905
 
 
-class _Kept(Struct, gc=False):
-    """Small, since a list of all skills leaves one for each."""
-
-    digest: str
-    root: Root
-    configured: Sequence[Value]
-    paths: tuple[str, ...]
-    stamps: tuple[int, ...]
-    needs: tuple[LibraryNeeds, ...]
-
-
-# By path, so that a new catalog does not mean reading every script again.
-_kept: dict[str, _Kept] = {}
-
-
-def library_needs(
-    file: SkillFile, root: Root, disk: Disk | None = None, configured: Sequence[Value] = ()
-) -> list[LibraryNeeds]:
-    """For each language that the skill uses. `configured` are the user's recipes for it."""
-    kept = _kept.get(file.path)
-    is_same = kept and (kept.digest, kept.root, kept.configured) == (file.digest, root, configured)
-    if not (kept and is_same and tuple(current_stamps(kept.paths)) == kept.stamps):
-        seen = Disk()
-        needs = _read(SkillFolder(file, root, seen), file.skill, configured) if file.skill else []
-        if len(_kept) >= _MOST_KEPT:
-            _kept.clear()
-        stamped = tuple(seen.stamps), tuple(seen.stamps.values())
-        kept = _kept[file.path] = _Kept(file.digest, root, configured, *stamped, tuple(needs))
-    if disk:
-        disk.include(zip(kept.paths, kept.stamps, strict=True))
-    return list(kept.needs)
-
-
-def _read(folder: SkillFolder, skill: Skill, configured: Sequence[Value]) -> list[LibraryNeeds]:
+def read_library_needs(file: SkillFile, root: Root, disk: Disk, configured: Sequence[Value]) -> list[LibraryNeeds]:
+    if not (skill := file.skill):
+        return []
+    folder = SkillFolder(file, root, disk)
     scripts: dict[str, list[str]] = {"python": [], "node": [], "": []}
     for name in folder.files:
         scripts[folder.language_of(name)].append(name)

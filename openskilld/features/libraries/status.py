@@ -11,8 +11,8 @@ from openskilld.base.places import up_to
 from openskilld.base.stamps import Disk
 from openskilld.engine.cache import per_catalog_and_disk
 from openskilld.engine.catalog import Catalog
+from openskilld.features.libraries.kept import library_needs
 from openskilld.features.libraries.needs import Library, LibraryNeeds
-from openskilld.features.libraries.read import library_needs
 from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.verdict import Verdict
 
