@@ -2,7 +2,7 @@
 
 from openskilld.base.notice import Notice
 from openskilld.base.text import counted, some_of
-from openskilld.engine.cache import per_catalog
+from openskilld.engine.cache import per_catalog, per_outline
 from openskilld.engine.catalog import Catalog
 from openskilld.features.audit.notices import safety_notices
 from openskilld.features.curate.unmatched import allow_notices
@@ -49,11 +49,16 @@ def unusable_notices(catalog: Catalog) -> list[Notice]:
 
 @per_catalog
 def _installs(catalog: Catalog) -> list[Notice]:
-    if not catalog.where(_may_be_installed_for):
+    if not _awaits_tools(catalog):
         return []
     from openskilld.features.install.explain import install_notices
 
     return install_notices(catalog)
+
+
+@per_outline
+def _awaits_tools(catalog: Catalog) -> bool:
+    return bool(catalog.where(_may_be_installed_for))
 
 
 def _may_be_installed_for(verdict: Verdict) -> bool:

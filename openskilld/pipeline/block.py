@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, insort
 from collections.abc import Container, Mapping, Sequence
-from itertools import islice, takewhile
 from operator import attrgetter
 from typing import overload
 
@@ -78,7 +77,7 @@ def build_block(
     if relevant:
         first = [verdict for verdict in relevant if verdict.pinned] + list(ordered[:pinned])
         ordered = list(dict.fromkeys((*first, *relevant, *ordered)))
-    most_favoured = sum(1 for _ in takewhile(lambda verdict: verdict.name in favoured, islice(ordered, pinned, None)))
+    most_favoured = bisect_left(ordered, True, pinned, key=lambda verdict: verdict.name not in favoured) - pinned
 
     def work() -> tuple[Fitted, Sequence[Verdict]]:
         shares = (most_relevant, 0) if relevant else (0, most_favoured)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from operator import attrgetter
 
 from openskilld.pipeline.fit import Fitted
 from openskilld.pipeline.format import Format
@@ -14,7 +15,7 @@ def is_crowded(block: Fitted, ordered: Sequence[Verdict], budget: int) -> bool:
     taken = sum(block.costs[each.name] for each in ordered[: block.choice.listed] if not each.root.trusted)
     # What the entries leave is not all free: group lines and instructions take some of it.
     is_most = taken > min(budget, sum(block.costs.values())) // 2
-    return is_most and any(each.root.trusted for each in ordered[block.choice.described :])
+    return is_most and any(map(attrgetter("root.trusted"), reversed(ordered[block.choice.described :])))
 
 
 def in_turns(ordered: Sequence[Verdict], format: Format, budget: int) -> list[Verdict]:

@@ -95,21 +95,23 @@ def _arrangement(catalog: Catalog, here: _Names, anywhere: _Names, suited: _Name
     return names, frozenset([verdict.name for verdict in favoured])
 
 
+@per_outline
+def _names_checksum(catalog: Catalog) -> int:
+    winners, before = (catalog.winners, 0) if catalog.is_common else (catalog.own, _names_checksum(catalog.common))
+    return zlib.crc32("\0".join(winners).encode(errors="replace"), before)
+
+
 @per_verdicts
-def _checksums(catalog: Catalog) -> tuple[int, int]:
-    """Of the skills' names, and of their files."""
-    winners, (names, files) = (
-        (catalog.winners, (0, 0)) if catalog.is_common else (catalog.own, _checksums(catalog.common))
-    )
-    digests = "".join([verdict.file.digest for verdict in winners.values()])
-    return zlib.crc32("\0".join(winners).encode(errors="replace"), names), zlib.crc32(digests.encode(), files)
+def _files_checksum(catalog: Catalog) -> int:
+    winners, before = (catalog.winners, 0) if catalog.is_common else (catalog.own, _files_checksum(catalog.common))
+    return zlib.crc32("".join([verdict.file.digest for verdict in winners.values()]).encode(), before)
 
 
 def _taken(catalog: Catalog) -> _Taken:
     top, places, winners = repository_of(catalog), catalog.machine.places, catalog.winners
     whose = hashlib.sha256(ascii((top, [root.path for root in catalog.roots.present])).encode()).hexdigest()[:24]
     path = os.path.join(places.cache, "order", f"v1-{whose}.json")
-    names, contents = _checksums(catalog)
+    names, contents = _names_checksum(catalog), _files_checksum(catalog)
     earlier = _read(path)
     if earlier and (earlier.names, earlier.contents) == (names, contents):
         return earlier
