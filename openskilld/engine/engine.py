@@ -161,7 +161,8 @@ class Engine:
             for kept, view in enumerate(self.views()):
                 size += view.size
                 # An idle view holds on to an earlier state of the user's skills; many may hold the same one.
-                for catalog, weight in ((view.latest.common, 4), (view.latest, 1)) if view.latest else ():
+                latest = view.latest  # once, since the reloader may take it away
+                for catalog, weight in ((latest.common, 4), (latest, 1)) if latest else ():
                     if id(catalog.winners) not in tables:
                         tables.add(id(catalog.winners))
                         size += weight * sys.getsizeof(catalog.winners)

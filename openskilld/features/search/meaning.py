@@ -102,6 +102,8 @@ class Meaning:
 
     def catch_up(self, catalog: Catalog, seconds: float) -> None:
         """Like `embed`, but it does not load the model again and again for vectors that cannot be made or kept."""
+        if not isinstance(self.files(catalog), ModelFiles):
+            return
         embedded, skills = self.embedded(catalog)
         attempt, groups = (self.files(catalog), embedded), _groups(catalog)
         if embedded < skills and groups[-1].tried != attempt and self.embed(catalog, seconds) is not None:

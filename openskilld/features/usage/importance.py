@@ -97,7 +97,7 @@ def _arrangement(catalog: Catalog, here: _Names, anywhere: _Names, suited: _Name
 
 @per_outline
 def _names_checksum(catalog: Catalog) -> int:
-    winners, before = (catalog.winners, 0) if catalog.is_common else (catalog.own, _names_checksum(catalog.common))
+    winners, before = (catalog.own, _names_checksum(catalog.common)) if catalog.beneath else (catalog.winners, 0)
     return zlib.crc32("\0".join(winners).encode(errors="replace"), before)
 
 
