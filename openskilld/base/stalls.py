@@ -15,6 +15,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.places import within
 from openskilld.base.tasks import Task
+from openskilld.base.turns import Turns
 
 T = TypeVar("T")
 
@@ -57,6 +58,7 @@ def using(folders: Callable[[], Folders]) -> None:
 
 class Stalls:
     def __init__(self, on_recovery: Callable[[], None]) -> None:
+        self.turns = Turns()
         self._on_recovery = on_recovery
         self._pending: dict[str, list[float]] = {}  # the paths being probed, each with when that began
 
@@ -149,4 +151,5 @@ class Errand(Generic[T]):
 
     def _run(self) -> T:
         _errand.set(self)
-        return self._work()
+        with self._stalls.turns.turn():
+            return self._work()
