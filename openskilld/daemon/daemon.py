@@ -30,7 +30,7 @@ from openskilld.daemon.reloader import Reloader
 from openskilld.daemon.server import Handler
 from openskilld.daemon.streams import Streams
 from openskilld.daemon.systemd import Systemd
-from openskilld.daemon.tuning import give_back_memory, tune_process
+from openskilld.daemon.tuning import tune_process
 from openskilld.engine.settings import Settings
 from openskilld.features.agents.upkeep import update_agents
 
@@ -39,7 +39,6 @@ log = logging.getLogger("openskilld")
 GLANCE_SECONDS = 1.5
 RESCAN_SECONDS = 10 * 60
 IDLE_SECONDS = 30 * 60
-TRIM_SECONDS = 10
 _DRAIN_SECONDS = 5
 _EXIT_SECONDS = 10
 
@@ -142,7 +141,6 @@ class Daemon:
         every(reloader.rescan, "interval", seconds=RESCAN_SECONDS)
         every(self._upgrade.look, "interval", seconds=upgrade.LOOK_SECONDS)
         every(engine.evict_idle, "interval", [IDLE_SECONDS], seconds=60)
-        every(give_back_memory, "interval", seconds=TRIM_SECONDS)
         if not self._systemd.listener:
             every(_stop_if_unreachable, "interval", [path, identity(path)], seconds=10)
         if self._on_demand:

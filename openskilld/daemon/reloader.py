@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.stalls import SUSPECT_SECONDS, Folders, using
+from openskilld.daemon.tuning import give_back_memory
 from openskilld.daemon.watching import Follower
 from openskilld.discovery.root import USER_LEVEL
 from openskilld.discovery.tree import Tree
@@ -20,7 +21,7 @@ log = logging.getLogger("openskilld")
 _SETTLE = 0.03  # lets an editor finish its save, and a new stamp become trustworthy
 _GLANCED_VIEWS = 6
 _BREATH = 0.008  # between the views of a long round, or requests would wait their turn at every system call
-_SWEEP_SHARE = 0.0015  # of one processor
+_SWEEP_SHARE = 0.001  # of one processor
 _LONGEST_PAUSE = 120  # seconds between sweeps
 
 
@@ -131,8 +132,8 @@ class Reloader(threading.Thread):
         folders = (os.path.dirname(places.config_file), places.plugins, places.data)
         self.watcher.watcher.follow_settings(folders, self._look_at_settings)
         self.since = since
-        for view in views:
-            view.shed()
+        if sum(view.shed() for view in views):
+            give_back_memory()
 
     def _look_at_settings(self) -> None:
         if self._engine.settings.outdated():

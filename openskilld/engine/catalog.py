@@ -50,13 +50,13 @@ class Catalog(Struct, eq=False, weakref=True):
     @per_verdicts
     def ordered(self) -> list[Verdict]:
         """The skills that the model may use, most important first."""
+        if not self.is_common and len(self.own) <= len(self.winners) // 20:
+            return with_further(self.common.ordered, self._displaced, self.own)
         return list(map(self.winners.__getitem__, self.common._order() if self.is_common else self._order()))
 
     @per_outline
     def _order(self) -> list[str]:
-        if self.is_common or len(self.own) > len(self.winners) // 20:
-            return [verdict.name for verdict in by_importance(self.winners)]
-        return [verdict.name for verdict in with_further(self.common.ordered, self._displaced, self.own)]
+        return [verdict.name for verdict in by_importance(self.winners)]
 
     @property
     @per_outline

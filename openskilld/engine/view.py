@@ -68,7 +68,7 @@ class View:
         )
         self._standpoint = Standpoint(self._environment)
         self._judge = self._new_judge()
-        self._found: Roots | None = None
+        self.roots: Roots | None = None
         self._common: Common | None = None
         self._own_trees: list[Tree] = []
         self._inputs: list[object] = []
@@ -85,8 +85,8 @@ class View:
         """All that a check may touch."""
         places, roots = self.own_folders()
         path = [folder for folder in (self._environment.path or "").split(":") if folder.startswith("/")]
-        if self._found:
-            found = [root.path for root in self._found.searched]
+        if self.roots:
+            found = [root.path for root in self.roots.searched]
         else:
             home, extra = self._pool.places.home, self.settings.config.sources.extra
             usual = [*extra, *project_folders([home]).roots, f"{home}/.openclaw/skills"]
@@ -95,13 +95,13 @@ class View:
 
     def suits(self, settings: Settings, stalled: Sequence[str]) -> bool:
         """Whether it was made for these, as far as they concern it."""
-        avoided = (*self._off_path, *(self._found.stalled if self._found else ()))
+        avoided = (*self._off_path, *(self.roots.stalled if self.roots else ()))
         return (
             self.settings is settings
             and self._epoch == settings.plugins.epoch
             and all(path in stalled for path in avoided)
             and not (stalled and self.folders().among(stalled))
-            and (self._found is not None or self._stalled == tuple(stalled))
+            and (self.roots is not None or self._stalled == tuple(stalled))
         )
 
     def outdated(self) -> bool:
@@ -119,12 +119,16 @@ class View:
         """Whether a check for someone else has found a change among this caller's own skills. It does no I/O."""
         return not is_current(self._own_trees, self._scans)
 
-    def shed(self) -> None:
-        """Lets go of a catalog that will not be served again, without the work of making the next."""
-        if self.latest and self._lock.acquire(blocking=False):
-            if self._common and self._edition and not is_current(self._common.trees, self._edition.scans):
-                self.latest, self._edition, self._inputs = None, None, []
-            self._lock.release()
+    def shed(self) -> bool:
+        """Lets go of a catalog that will not be served again, without the work of making the next. True if it did."""
+        if not (self.latest and self._lock.acquire(blocking=False)):
+            return False
+        if superseded := bool(
+            self._common and self._edition and not is_current(self._common.trees, self._edition.scans)
+        ):
+            self.latest, self._edition, self._inputs = None, None, []
+        self._lock.release()
+        return superseded
 
     def catalog(self, since: float) -> Catalog:
         with self._lock:
@@ -134,11 +138,11 @@ class View:
                 self._judge = self._new_judge()
             judge = self._judge.get(since)
             earlier = self._common  # kept until the next has taken over its verdicts
-            if self._common is None or self._found is not roots or moved:
+            if self._common is None or self.roots is not roots or moved:
                 user_level = tuple(root for root in roots.present if root.source in USER_LEVEL)
                 self._common = self._pool.common(self._standpoint, self.settings, user_level)
                 self._own_trees = [self._pool.tree(root) for root in roots.present if root.source not in USER_LEVEL]
-                self._found, self.trees = roots, [*self._common.trees, *self._own_trees]
+                self.roots, self.trees = roots, [*self._common.trees, *self._own_trees]
             # Its own first: a stalled workspace is then never met with a shared lock in hand.
             scans = [tree.get(since) for tree in self._own_trees]
             edition = self._common.edition(since)

@@ -111,10 +111,11 @@ class Fetcher:
 
     def _due_locks(self, settings: Settings) -> Iterator[_Job]:
         """In the trusted repositories that are in use, or were synced before. Any of them may be on a dead mount."""
-        places, catalogs = self._engine.places, (view.latest for view in self._engine.views())
-        roots = (
-            root for catalog in catalogs if catalog and catalog.settings is settings for root in catalog.roots.searched
+        places, views = (
+            self._engine.places,
+            [view for view in self._engine.leading_views() if view.settings is settings],
         )
+        roots = (root for view in views if view.roots for root in view.roots.searched)
         tops = {root.project for root in roots if root.project and root.trusted}
         tops |= {top for top in settings.trusted if os.path.isdir(stores_folder(places, top))}
         self._locks = {

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from msgspec import Struct
 
@@ -67,16 +68,15 @@ class Briefing(Struct, frozen=True):
         if coming:
             add(_COMING.format(_names([each.name for each in coming])))
         if news:
-            usable = self.offer.usable
-            if gone := sorted(
-                name for name, was in news.items() if was not in (WAITING, ABSENT) and name not in usable
-            ):
+            offer = self.offer
+            known = (name for name, was in news.items() if was not in (WAITING, ABSENT))
+            if gone := sorted(name for name in known if not offer.is_usable(name)):
                 add(f"No longer available: {_names(gone)}.\n")
-            changed = [
-                verdict
-                for verdict in map(usable.__getitem__, filter(news.__contains__, usable))
-                if (news[verdict.name] == WAITING or self.offer.needs_us(verdict)) and verdict not in suggested
-            ]
+            usable = [offer.winners[name] for name in news if offer.is_usable(name)]
+            worth_telling = {each for each in usable if news[each.name] == WAITING or offer.needs_us(each)}.difference(
+                suggested
+            )
+            changed = list(islice(filter(worth_telling.__contains__, offer.usable), len(worth_telling)))
             changed.sort(key=lambda verdict: news[verdict.name] != WAITING)
             text += self._as_many_as_fit(_CHANGED, changed, text, MOST_NEWS)[0]
         return text, [verdict.name for verdict in suggested]

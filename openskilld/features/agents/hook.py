@@ -77,7 +77,7 @@ class Hook(Struct, frozen=True):
         offer = self.offer
         judged = [offer.winners[each.name] for each in fitting]
         coming = self.need([each for each in judged if each.state != "disabled"])
-        fresh = [each for each in judged if each.name in offer.usable and each.name not in told.suggested]
+        fresh = [each for each in judged if each.listed and each.name not in told.suggested]
         news = offer.marks.news(told.key, self.conversations.marks) if told.key else {}
         text, suggested = briefing.update(fresh, news, coming)
         return text, replace(told, key=offer.marks.key, suggested=[*told.suggested, *suggested])

@@ -23,7 +23,7 @@ class Offer(Struct, eq=False, dict=True):
     winners: dict[str, Verdict]  # what is off in the host is `disabled` here
     others: list[Verdict]
     native: NativeList
-    usable: dict[str, Verdict]  # most important first
+    usable: list[Verdict]  # most important first
     favoured: frozenset[str]
     files: list[Verdict]  # that the host has itself
     marks: LayeredMarks
@@ -51,19 +51,23 @@ class Offer(Struct, eq=False, dict=True):
     @cached_property
     def unlisted(self) -> list[Verdict]:
         copies = self.copies
-        return [each for name, each in self.usable.items() if name not in copies] if copies else [*self.usable.values()]
+        return [each for each in self.usable if each.name not in copies] if copies else self.usable
 
     @cached_property
     def crowded_out(self) -> frozenset[str]:
         left_out = self.native.crowded_out
-        return frozenset(name for name, copy in self.copies.items() if name in self.usable and is_among(copy, left_out))
+        return frozenset(
+            name for name, copy in self.copies.items() if self.is_usable(name) and is_among(copy, left_out)
+        )
 
     @cached_property
     def amended(self) -> list[Verdict]:
         """Listed by the host, but with a file that lost, without how to run it, or with no word of what it does."""
         copies = self.copies
-        usable = self.usable.items() if copies else ()
-        return [verdict for name, verdict in usable if name in copies and self.needs_us(verdict)]
+        return [each for each in self.usable if each.name in copies and self.needs_us(each)] if copies else []
+
+    def is_usable(self, name: str) -> bool:
+        return name in self.winners and self.winners[name].listed
 
     def needs_us(self, verdict: Verdict) -> bool:
         copy = self.copies.get(verdict.name)
@@ -91,7 +95,7 @@ def _offer(catalog: Catalog, disk: Disk, agent: Agent, native: NativeList, order
     hides = native.turned_off or native.user_only
     doubtful = catalog.winners.values() if hides else catalog.where(_is_bundled)
     off = {each.name: now for each in doubtful if (now := _turned_off(each, agent, native))}
-    usable = {each.name: each for each in order.ordered if each.name not in off}
+    usable = [each for each in order.ordered if each.name not in off] if off else order.ordered
     winners = catalog.winners | off if off else catalog.winners
     files, marks = native.files(catalog, disk), LayeredMarks.of(catalog, catalog.own | off)
     return Offer(winners, catalog.others, native, usable, order.favoured, files, marks)

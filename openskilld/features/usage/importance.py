@@ -74,24 +74,23 @@ def _expired(taken_at: float) -> bool:
 
 @per_verdicts
 def _arranged(catalog: Catalog, here: _Names, anywhere: _Names, suited: _Names) -> Importance:
-    names, favoured = _arrangement(catalog, here, anywhere, suited)
-    return Importance(list(map(catalog.winners.__getitem__, names)) if names else catalog.ordered, favoured)
+    names, favoured = _front(catalog, here, anywhere, suited)
+    first, ordered = dict.fromkeys(map(catalog.winners.__getitem__, names)), catalog.ordered
+    return Importance([*first, *filterfalse(first.__contains__, ordered)] if first else ordered, favoured)
 
 
 @per_outline
 @per_verdicts
-def _arrangement(catalog: Catalog, here: _Names, anywhere: _Names, suited: _Names) -> tuple[list[str], frozenset[str]]:
-    """No names where the catalog's own order stands."""
+def _front(catalog: Catalog, here: _Names, anywhere: _Names, suited: _Names) -> tuple[list[str], frozenset[str]]:
+    """The names that go first, or none where the catalog's own order stands; and the favoured."""
 
     def listed(names: _Names) -> list[Verdict]:
         return [verdict for name in names if (verdict := catalog.winners.get(name)) and verdict.listed]
 
-    ordered, names = catalog.ordered, []
-    head = list(takewhile(lambda verdict: verdict.pinned or verdict.root.source not in USER_LEVEL, ordered))
+    head = list(takewhile(lambda verdict: verdict.pinned or verdict.root.source not in USER_LEVEL, catalog.ordered))
     favoured = listed(here) + [verdict for verdict in head if not verdict.pinned] + listed(anywhere)
-    if here or anywhere or suited:
-        first = dict.fromkeys([verdict for verdict in head if verdict.pinned] + favoured + listed(suited))
-        names = [verdict.name for verdict in (*first, *filterfalse(first.__contains__, ordered))]
+    first = [verdict for verdict in head if verdict.pinned] + favoured + listed(suited)
+    names = [verdict.name for verdict in first] if here or anywhere or suited else []
     return names, frozenset([verdict.name for verdict in favoured])
 
 

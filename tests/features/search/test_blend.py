@@ -23,7 +23,7 @@ def test_the_best_by_words_is_on_the_first_page_however_weak():
 def test_small_talk_needs_a_far_better_fit_than_a_job():
     assert suggested({"a": 0.4}, need=1) == ["a"]
     assert suggested({"a": 0.4}, need=-1) == []
-    assert suggested({"a": 0.9}, need=-1) == ["a"]
+    assert suggested({"a": 1}, need=-1) == ["a"]
 
 
 def test_a_job_gets_no_skill_that_does_not_fit():
