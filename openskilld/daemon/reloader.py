@@ -123,14 +123,11 @@ class Reloader(threading.Thread):
                 time.sleep(_BREATH)
             engine.refresh(caller, since)
         trees = sorted(engine.trees(), key=lambda tree: tree.root.source not in USER_LEVEL)
-        # A change made before a new watch was in place raised no event.
         counts = {tree: _count(tree, since) for tree in trees}
         using(lambda: Folders([tree.root.path for tree in trees]))
-        if self.watcher.follow(counts):
-            self._engine.report_change()
         places = engine.places
         folders = (os.path.dirname(places.config_file), places.plugins, places.data)
-        self.watcher.watcher.follow_settings(folders, self._look_at_settings)
+        self.watcher.follow(counts, folders, self._look_at_settings)
         self.since = since
         if sum(view.shed() for view in views):
             give_back_memory()

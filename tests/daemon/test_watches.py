@@ -4,12 +4,16 @@ import os
 import shutil
 import signal
 import subprocess
+import threading
 import time
 from pathlib import Path
 
 from scratch import wait_for, write, write_skill
 
 from openskilld.client.events import changes
+from openskilld.daemon.watching import Follower
+from openskilld.discovery.root import Root
+from openskilld.discovery.tree import Tree
 from openskilld.engine.engine import MAX_VIEWS
 
 
@@ -177,3 +181,16 @@ def test_a_broken_config_edit_keeps_the_last_good_one_and_is_logged_once(user, s
     user.configure("budget: 6000")
     assert (user.http("/v1/prompt")[1]["budget"], status()["config"]["error"]) == (6000, None)
     assert user.log.read_text().count("last good config") == 1
+
+
+def test_a_root_that_stalls_while_watchdog_walks_it_holds_up_no_reload(tmp_path, monkeypatch):
+    monkeypatch.setattr("openskilld.daemon.watching._start_barrier", lambda on_change: None)
+    answers, woken = threading.Event(), threading.Event()
+    monkeypatch.setattr("watchdog.observers.api.EventEmitter.start", lambda emitter: answers.wait(60))
+    follower, trees = Follower(woken.set), [Tree(Root(str(tmp_path / name)), woken.set) for name in "ab"]
+    for tree in trees:
+        os.mkdir(tree.root.path)
+        follower.follow({tree: 0}, [], woken.set)
+    assert not woken.is_set()
+    answers.set()
+    assert woken.wait(60)
