@@ -23,6 +23,8 @@ from openskilld.features.search.vectors import VectorCache
 
 _BODY_SHARE = 0.4
 _FEW, _FEW_SECONDS = 32, 3.0  # skills that are worth waiting for, and for how long if their disk stalls
+_LEARNING = "the examples"  # among what is pending, so that the worker stays and `index` waits
+_LEARNING_SECONDS = 10.0
 _BATCH = 16
 _NICENESS = 19
 _BLOCK = 1024  # rows; growing one array would need twice its memory for a moment
@@ -37,12 +39,19 @@ class Space:
         self._rows: dict[str, int] = {}
         self._groups: dict[int, NDArray[np.intp]] = {}
         self.pending: set[str] = set()
-        examples = self._embed_examples()
         # Some models find any two texts much alike. Their cosines are stretched to mean the same as ours.
-        sample = examples[::8]
+        sample = self._embed_examples(EXAMPLES[::8])
         usual = max(0.0, float(np.median(sample @ sample.T)) - _USUAL_BASELINE)
         self._baseline = np.float32(usual / (1 - _USUAL_BASELINE))
-        self._need = Need(examples, float(self._baseline))
+        # On a slow machine the first load would take so long over the examples that it would count as stuck.
+        self._need: Need | None = None
+        self.pending.add(_LEARNING)
+        (learning := threading.Thread(target=self._learn_need, daemon=True)).start()
+        learning.join(_LEARNING_SECONDS)
+
+    def _learn_need(self) -> None:
+        self._need = Need(self._embed_examples(EXAMPLES), float(self._baseline))
+        self.pending.discard(_LEARNING)
 
     def register(self, group: int, keys: list[str]) -> list[int]:
         new = [key for key in keys if key not in self._rows]
@@ -73,6 +82,8 @@ class Space:
             own = cosines[self._groups[group]]
             best = np.argpartition(-own, min(limit, len(own) - 1))[:limit]
             scores.append(GroupScores(own.tobytes(), best.tolist()))
+        if self._need is None:  # meaning ranks already, but words decide what to suggest
+            return Comparison(scores, 0, False)
         return Comparison(scores, self._need(text, message), self._encode.reads(text))
 
     def alike(self, group: int, least: float) -> list[tuple[int, int, float]]:
@@ -113,13 +124,13 @@ class Space:
         vectors = np.frombuffer(stored, np.float16).astype(np.float32)
         return vectors if abs(vectors @ vectors - count) < 0.002 * count else None
 
-    def _embed_examples(self) -> Vector:
-        key = hashlib.sha256("\n".join(EXAMPLES).encode()).hexdigest()
-        vectors = self._decoded(dict(self._cache.read([key])).get(key, b""), len(EXAMPLES))
+    def _embed_examples(self, texts: Sequence[str]) -> Vector:
+        key = hashlib.sha256("\n".join(texts).encode()).hexdigest()
+        vectors = self._decoded(dict(self._cache.read([key])).get(key, b""), len(texts))
         if vectors is None:
-            vectors = np.array([self._encode(text) for text in EXAMPLES], np.float16)
+            vectors = np.array([self._encode(text) for text in texts], np.float16)
             self._cache.write({key: vectors.tobytes()})
-        return vectors.astype(np.float32).reshape(len(EXAMPLES), -1)
+        return vectors.astype(np.float32).reshape(len(texts), -1)
 
     def _embed_all(self, lines: list[bytes], awaited: bool) -> None:
         many = len(lines) > _FEW

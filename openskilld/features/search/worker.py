@@ -25,13 +25,13 @@ _UNASKED_SECONDS = 2.0  # that it stays when it has only embedded, and nobody ha
 
 
 def main(idle_seconds: float, cache: VectorCache, files: ModelFiles) -> None:
+    # A thread that died would leave its skills waiting for ever.
+    threading.excepthook = lambda _: os._exit(1)
     try:
         space = Space(Encoder(files), cache)
     except Exception as error:
         _say(one_line(str(error))[:200] or type(error).__name__)
         return
-    # A thread that died would leave its skills waiting for ever.
-    threading.excepthook = lambda _: os._exit(1)
     decode, patience = msgspec.msgpack.Decoder(Order).decode, min(idle_seconds, _UNASKED_SECONDS)
     with contextlib.suppress(EOFError, BrokenPipeError):
         _say("")

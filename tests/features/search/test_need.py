@@ -1,11 +1,16 @@
 import json
+import threading
 from pathlib import Path
 
 import numpy as np
 import pytest
+from scratch import wait_for
 
+from openskilld.features.search import space
+from openskilld.features.search.encoder import unit
 from openskilld.features.search.examples import NEED_A_SKILL
 from openskilld.features.search.need import EXAMPLES, Need
+from openskilld.features.search.vectors import VectorCache
 
 JOBS = np.arange(len(EXAMPLES)) < len(NEED_A_SKILL)
 
@@ -35,6 +40,23 @@ def test_a_model_that_finds_all_texts_alike_gives_the_same_answers():
 def test_words_speak_where_vectors_say_nothing():
     need, nothing = Need(np.zeros((len(EXAMPLES), 8), np.float32), 0), np.zeros(8, np.float32)
     assert need("rename the variable in that function", nothing) < 0 < need("help us plan our launch", nothing)
+
+
+def test_a_slow_machine_ranks_by_meaning_while_it_still_embeds_the_examples(tmp_path, monkeypatch):
+    monkeypatch.setattr(space, "_LEARNING_SECONDS", 0)
+    quick = threading.Event()
+
+    def encode(text):
+        assert text != EXAMPLES[1] or quick.wait(60)
+        return unit(np.random.default_rng(len(text)).normal(size=16))
+
+    encode.reads = lambda text: True
+    loaded = space.Space(encode, VectorCache(str(tmp_path), "slow"))
+    loaded.register(0, ["a skill"])
+    assert len(loaded.compare("hello", [0], 1).groups) == 1 and not loaded.compare("hello", [0], 1).understood
+    quick.set()
+    wait_for(lambda: not loaded.pending)
+    assert loaded.compare("hello", [0], 1).understood
 
 
 def test_no_example_is_among_the_messages_that_measure_it():
