@@ -156,7 +156,8 @@ def test_the_most_important_skills_are_embedded_first(user, model, ask, cache):
     user.configure("search: {model: english}\nskills: {xlsx: {pin: true}}")
     user.run("index")
     with sqlite3.connect(next(cache.glob("vectors/*.sqlite"))) as database:
-        _, first, second, *_ = (key for (key,) in database.execute("select key from vectors order by rowid"))
+        skills = "select key from vectors where length(key) < 64 order by rowid"  # the rest are hashes of examples
+        first, second, *_ = (key for (key,) in database.execute(skills))
     assert first.endswith("xlsx") and second.endswith("s39")
 
 
