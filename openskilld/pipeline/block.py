@@ -111,7 +111,7 @@ class _Candidates(Sequence[Candidate]):
     def __getitem__(self, index: slice) -> list[Candidate]: ...
     def __getitem__(self, index: int | slice) -> Candidate | list[Candidate]:
         if not isinstance(index, slice):
-            return self[index:][0]
+            return self[index : index + 1 or None][0]
         shown = self._paths.shown
         return [
             Candidate(each.name, each.description, shown(each.file.path), each.exec_note)

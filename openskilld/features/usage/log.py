@@ -31,9 +31,9 @@ def append(path: str, skill: str, repository: str, now: int) -> None:
 
 def counted_since(first_line: bytes) -> int | None:
     """None for an empty file. Raises `ValueError` for one in another format."""
-    match json.loads(first_line) if first_line else None:
-        case None if not first_line:
-            return None
+    if not first_line:
+        return None
+    match json.loads(first_line):
         case {"version": int(version)} if version > VERSION:
             raise ValueError(f"format version {version} is from a later release")
         case {"version": int(), "since": int(since)}:
