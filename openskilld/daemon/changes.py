@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from openskilld.base.tasks import Task
 from openskilld.daemon.reloader import Reloader
+from openskilld.engine.amending import Verdicts, amendable, amended_table, changed_names
 from openskilld.engine.cache import per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
@@ -37,12 +38,11 @@ class Snapshot(Struct, frozen=True):
     """Enough of a catalog to compare it with a later one."""
 
     revision: str
-    marks: Mapping[str, bytes]
+    marks: Mapping[str, int]
 
     @staticmethod
-    @per_verdicts
     def of(catalog: Catalog) -> "Snapshot":
-        return Snapshot(catalog.revision, {name: verdict.mark for name, verdict in catalog.winners.items()})
+        return Snapshot(catalog.revision, _marks(catalog))
 
     @staticmethod
     @per_verdicts
@@ -51,12 +51,18 @@ class Snapshot(Struct, frozen=True):
 
     def since(self, earlier: "Snapshot") -> Change:
         now, before = self.marks, earlier.marks
+        names = [] if now is before else sorted(changed_names(before, now))
         return Change(
             self.revision,
-            added=tuple(sorted(now.keys() - before.keys())),
-            changed=tuple(sorted([name for name, mark in now.items() if before.get(name, mark) != mark])),
-            removed=tuple(sorted(before.keys() - now.keys())),
+            added=tuple([name for name in names if name not in before]),
+            changed=tuple([name for name in names if name in before and now.get(name, before[name]) != before[name]]),
+            removed=tuple([name for name in names if name not in now]),
         )
+
+
+@amendable(dict[str, int]())
+def _marks(earlier: dict[str, int], gone: Verdicts, come: Verdicts) -> dict[str, int]:
+    return amended_table(earlier, gone, {verdict.name: verdict.mark for verdict in come})
 
 
 class PluginChanges:
@@ -98,7 +104,8 @@ class PluginChanges:
             return None
         now = (Snapshot.of_workspace if caller.workspace else Snapshot.of)(catalog)
         earlier, self._seen[caller], self._own[caller] = self._seen.get(caller, now), now, catalog.own
-        return replace(now.since(earlier), workspace=caller.workspace) if now.marks != earlier.marks else None
+        change = replace(now.since(earlier), workspace=caller.workspace)
+        return change if change.added or change.changed or change.removed else None
 
     def _queue_of(self, hook: Implementation) -> queue.Queue[tuple[Implementation, Change]]:
         """A thread for each plugin, so that one that hangs holds up neither the daemon nor another plugin."""

@@ -21,6 +21,7 @@ from openskilld.base.stamps import Disk
 
 if TYPE_CHECKING:
     from openskilld.engine.catalog import Catalog
+    from openskilld.pipeline.verdict import Verdict
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -36,6 +37,8 @@ class Memo(Struct, eq=False, weakref=True):
     """The values that hang on one catalog, by function and arguments."""
 
     values: dict[object, dict[Hashable, _Derived]] = {}
+    # What `amendable` may start from: each value, with the verdicts that it was made from where those were others.
+    amendable: dict[Hashable, tuple[Any, dict[str, Verdict | None]]] = {}
 
 
 class _Derived(Struct, eq=False, weakref=True):

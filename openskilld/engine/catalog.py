@@ -2,19 +2,19 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Mapping
-from itertools import compress, filterfalse
-from operator import is_not
+from collections.abc import Callable
+from operator import attrgetter
 
 from msgspec import Struct, field
 
 from openskilld.base.errors import OpenskilldError, nearest
 from openskilld.base.names import name_key, normal_name
 from openskilld.discovery.roots import Roots
-from openskilld.engine.cache import Memo, per_outline, per_verdicts
+from openskilld.engine.amending import Verdicts, amendable, amended_table
+from openskilld.engine.cache import Memo, per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.settings import Settings
-from openskilld.pipeline.block import CallerPaths, by_importance, with_further
+from openskilld.pipeline.block import CallerPaths, reordered
 from openskilld.pipeline.format import Format
 from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.verdict import STATES, State, Verdict
@@ -38,7 +38,7 @@ class Catalog(Struct, eq=False, weakref=True):
 
     @property
     def common(self) -> "Catalog":
-        """The user-level skills alone, one object for every workspace. Derive from it what takes a pass over all."""
+        """The user-level skills alone, one object for every workspace."""
         return self.beneath or self
 
     @property
@@ -47,53 +47,35 @@ class Catalog(Struct, eq=False, weakref=True):
         return self.shared is self.common.shared
 
     @property
-    @per_verdicts
     def ordered(self) -> list[Verdict]:
         """The skills that the model may use, most important first."""
-        if not self.is_common and len(self.own) <= len(self.winners) // 20:
-            return with_further(self.common.ordered, self._displaced, self.own)
-        return list(map(self.winners.__getitem__, self.common._order() if self.is_common else self._order()))
-
-    @per_outline
-    def _order(self) -> list[str]:
-        return [verdict.name for verdict in by_importance(self.winners)]
+        return _ordered(self)
 
     @property
-    @per_outline
+    @per_verdicts
     def counts(self) -> dict[State, int]:
-        if self.beneath is None:
-            found = Counter([verdict.state for verdict in (*self.winners.values(), *self.others)])
-        else:
-            found = Counter(self.common.counts)
-            found.update([verdict.state for verdict in (*self.own.values(), *self.others)])
-            found.subtract([verdict.state for verdict in (*self._displaced, *self.common.others)])
+        found = _states(self) + Counter([verdict.state for verdict in self.others])
         return {state: found[state] for state in STATES}
 
     @property
     @per_verdicts
     def revision(self) -> str:
         """A hash of content, so it means the same after a restart."""
-        if self.is_common:
-            config, profile, winners = self.settings.config, self.profile, self.winners
-            shape = repr((config.budget, config.format, profile.budget, profile.format, profile.path_map))
-        else:
-            shape, winners = self.common.revision, self.own
-        marks = [verdict.mark for verdict in (*winners.values(), *self.others)]
-        return hashlib.sha256(b"".join([shape.encode(), *marks])).hexdigest()[:16]
+        config, profile = self.settings.config, self.profile
+        shape = (config.budget, config.format, profile.budget, profile.format, profile.path_map)
+        return hashlib.sha256(repr((shape, _marks(self) + _sum_of_marks(self.others))).encode()).hexdigest()[:16]
+
+    def having(self, test: Callable[[Verdict], object]) -> dict[str, Verdict]:
+        """
+        The winners that pass `test`, a module's own function, in no particular order. Each verdict is tested once,
+        however many workspaces and changes it goes through.
+        """
+        return _having(self, test)
 
     @per_verdicts
     def where(self, test: Callable[[Verdict], object]) -> list[Verdict]:
-        """The winners that pass `test`, a module's own function. The user's skills are tested once for all callers."""
-        if self.is_common:
-            return list(filter(test, self.winners.values()))
-        return [each for each in self.common.where(test) if each.name not in self.own] + list(
-            filter(test, self.own.values())
-        )
-
-    @property
-    def _displaced(self) -> list[Verdict]:
-        """The user's skills that lose to the workspace's."""
-        return [self.common.winners[name] for name in self.own if name in self.common.winners]
+        """The same, in the order of their names."""
+        return sorted(self.having(test).values(), key=attrgetter("name"))
 
     @property
     def paths(self) -> CallerPaths:
@@ -133,11 +115,28 @@ class Catalog(Struct, eq=False, weakref=True):
         return aliases
 
 
-def changed_names(before: Mapping[str, Verdict], now: Mapping[str, Verdict]) -> list[str]:
-    """Those that are new, gone or have another verdict."""
-    changed = list(compress(now, map(is_not, now.values(), map(before.get, now))))
-    kept = len(now) - sum(name not in before for name in changed)
-    return changed + list(filterfalse(now.__contains__, before)) if kept < len(before) else changed
+_ordered = amendable(list[Verdict]())(reordered)
+
+
+@amendable(dict[str, Verdict]())
+def _having(
+    earlier: dict[str, Verdict], gone: Verdicts, come: Verdicts, test: Callable[[Verdict], object]
+) -> dict[str, Verdict]:
+    return amended_table(earlier, gone, {verdict.name: verdict for verdict in filter(test, come)})
+
+
+@amendable(Counter[State]())
+def _states(earlier: Counter[State], gone: Verdicts, come: Verdicts) -> Counter[State]:
+    return earlier - Counter([verdict.state for verdict in gone]) + Counter([verdict.state for verdict in come])
+
+
+@amendable(0)
+def _marks(earlier: int, gone: Verdicts, come: Verdicts) -> int:
+    return earlier - _sum_of_marks(gone) + _sum_of_marks(come)
+
+
+def _sum_of_marks(verdicts: Verdicts) -> int:
+    return sum([verdict.mark for verdict in verdicts])
 
 
 def _names(verdict: Verdict) -> tuple[str, str]:

@@ -1,18 +1,20 @@
 """The user-level skills, which every workspace has in common: merged and judged once for all who see them alike."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from operator import is_
+from operator import attrgetter, is_
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from openskilld.base.places import Places
 from openskilld.base.stamps import Disk, Fresh
 from openskilld.discovery.roots import Roots
 from openskilld.discovery.tree import Scan, Tree
-from openskilld.engine.cache import Memo, per_verdicts
+from openskilld.engine.amending import successor
+from openskilld.engine.cache import Memo
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.rewording import reworded
@@ -35,6 +37,7 @@ class Edition(Struct, eq=False):
     scans: list[Scan]
     merged: Merged
     catalog: Catalog
+    made_at: float = field(default_factory=time.monotonic)
 
 
 class Standpoint(Struct, frozen=True):
@@ -80,14 +83,14 @@ class Common:
     def edition(self, since: float) -> Edition:
         with self._lock:
             judge, scans = self.judge.get(since), [tree.get(since) for tree in self.trees]
-            if not (self.latest and self.latest.judge is judge and _same(self.latest.scans, scans)):
+            if not (self.latest and self.latest.judge is judge and are_same(self.latest.scans, scans)):
                 self.latest = self._build(judge, scans)
             return self.latest
 
     def _build(self, judge: Judge, scans: list[Scan]) -> Edition:
         settings, roots = self.settings, tuple(tree.root for tree in self.trees)
         editions = [peer.latest for peer in self._peers() if peer.latest]
-        current = [each for each in editions if _same(each.scans, scans)]
+        current = [each for each in editions if are_same(each.scans, scans)]
         last = self.latest if self.latest and self.latest.judge is judge else None
         if last and not current and (edits := reworded(last.catalog, judge, roots, last.scans, scans)):
             claims = {name: (each.file, each.root) for name, each in edits.items()}
@@ -95,17 +98,20 @@ class Common:
                 warnings = [warning for scan in scans for warning in scan.warnings]
                 catalog = replace(last.catalog, winners=last.catalog.winners | edits, warnings=warnings)
                 merged = replace(last.merged, winners=last.merged.winners | claims)
-                return Edition(judge, scans, merged, replace(catalog, shared=Memo(), derived=Memo()))
+                shared = successor(last.catalog, catalog.winners, edits)
+                return Edition(judge, scans, merged, replace(catalog, shared=shared, derived=Memo()))
         merged = current[0].merged if current else merge([(r, s.files) for r, s in zip(roots, scans, strict=True)])
         earlier = last.catalog.winners if last else self._judged_already(judge, [*current, *editions])
         alike = {id(each.catalog.winners): each.catalog.winners for each in (*current, *editions)}
         compared = list(alike.values())[:_MOST_COMPARED]
         winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, earlier, compared))
-        shared, outline = Memo(), Memo()
         for twin in (each.catalog for each in current):
             if (twin.caller.home, twin.profile, twin.winners) == (self.caller.home, judge.profile, winners):
                 winners, others, shared, outline = twin.winners, twin.others, twin.shared, twin.outline
                 break
+        else:
+            forerunner = self.latest or max(editions, key=attrgetter("made_at"), default=None)
+            shared, outline = successor(forerunner.catalog if forerunner else None, winners), Memo()
         warnings = [warning for scan in scans for warning in scan.warnings]
         where = (self.caller, settings, judge.profile, judge.machine, Roots(roots, roots, ()))
         return Edition(judge, scans, merged, Catalog(*where, winners, others, warnings, shared, outline=outline))
@@ -116,21 +122,18 @@ class Common:
             theirs = (each.catalog.caller.profile, each.judge.allow, each.judge.project)
             only_ours = all(gate.plugin.built_in for gate in (*judge.gates, *each.judge.gates))
             if only_ours and theirs == (self.caller.profile, judge.allow, judge.project):
-                return _ungated(each.catalog)
+                return each.catalog.having(_is_ungated)
         return {}
 
 
-@per_verdicts
-def _ungated(catalog: Catalog) -> dict[str, Verdict]:
-    return {
-        name: each for name, each in catalog.winners.items() if each.skill.needs is NO_NEEDS and not each.config_keys
-    }
+def _is_ungated(verdict: Verdict) -> bool:
+    return verdict.skill.needs is NO_NEEDS and not verdict.config_keys
 
 
 def is_current(trees: Sequence[Tree], scans: list[Scan]) -> bool:
     """Whether these are still what the last check of each tree found."""
-    return _same([tree.latest for tree in trees], scans)
+    return are_same([tree.latest for tree in trees], scans)
 
 
-def _same(these: list[Scan], those: list[Scan]) -> bool:
+def are_same(these: list[Scan], those: list[Scan]) -> bool:
     return len(these) == len(those) and all(map(is_, these, those))

@@ -1,7 +1,7 @@
 """Lays a workspace's skills over the user's, with the same result as one merge of all, but at the cost of its own."""
 
 import weakref
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -16,15 +16,19 @@ from openskilld.pipeline.merge import merge
 from openskilld.pipeline.verdict import Verdict
 
 Files = Sequence[tuple[Root, Sequence[SkillFile]]]
+Winners = Mapping[str, Verdict]
 
 
-def laid_over(plain: Catalog, files: Files, own: dict[str, Verdict], others: list[Verdict]) -> Catalog:
+def laid_over(
+    plain: Catalog, files: Files, own: dict[str, Verdict], others: list[Verdict], memo_for: Callable[[Winners], Memo]
+) -> Catalog:
     """`plain` is the caller's catalog without these files. Callers in one workspace who see it alike share the rest."""
     twins, key = _overlays(plain), tuple(root for root, _ in files)
     twin = twins.get(key)
     if twin and _alike([*own.values(), *others], [*twin.own.values(), *twin.others]):
         return replace(plain, winners=twin.winners, others=twin.others, shared=twin.shared, own=twin.own)
-    catalog = twins[key] = replace(plain, winners=plain.winners | own, others=others, shared=Memo(), own=own)
+    winners = plain.winners | own if plain.winners else own
+    catalog = twins[key] = replace(plain, winners=winners, others=others, shared=memo_for(winners), own=own)
     return catalog
 
 
@@ -37,9 +41,7 @@ def _alike(these: list[Verdict], those: list[Verdict]) -> bool:
     return len(these) == len(those) and all(a is b or a.equals(b) for a, b in zip(these, those, strict=True))
 
 
-def overlay(
-    edition: Edition, files: Files, judge: Judge, earlier: Mapping[str, Verdict]
-) -> tuple[dict[str, Verdict], list[Verdict]]:
+def overlay(edition: Edition, files: Files, judge: Judge, earlier: Winners) -> tuple[dict[str, Verdict], list[Verdict]]:
     """The winners that differ from the edition's, and all the shadowed and invalid files."""
     common = edition.catalog
     contested = _contested(common, files)
@@ -75,10 +77,13 @@ def _contested(common: Catalog, files: Files) -> set[str]:
 def _unusual(common: Catalog) -> list[tuple[str, set[str]]]:
     """The names that a look in `winners` would not find by their claims, each with the claims of all its files."""
     found: dict[str, set[str]] = {}
-    keyed = [each for name, each in common.winners.items() if each.skill.needs.skill_key or name_key(name) != name]
-    for verdict in (*keyed, *common.others):
+    for verdict in (*common.where(_has_other_claims), *common.others):
         found.setdefault(verdict.name, set()).update(_claims(verdict.name, verdict.file))
     return list(found.items())
+
+
+def _has_other_claims(verdict: Verdict) -> bool:
+    return bool(verdict.skill.needs.skill_key) or name_key(verdict.name) != verdict.name
 
 
 def _claims(name: str, file: SkillFile) -> set[str]:

@@ -10,12 +10,11 @@ from msgspec.structs import replace
 from openskilld.discovery.file import SkillFile
 from openskilld.discovery.root import Root
 from openskilld.discovery.tree import Scan
+from openskilld.engine.amending import FEW_CHANGES
 from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.judge import Judge
 from openskilld.pipeline.verdict import Verdict
 from openskilld.skill.model import Skill
-
-_MOST_FILES = 100  # past that, doing everything is as quick
 
 
 def reworded(
@@ -32,7 +31,7 @@ def reworded(
         if old is not new:
             differing = compress(range(len(new.files)), map(is_not, old.files, new.files))
             edits += [(root, old.files[index], new.files[index]) for index in differing]
-    if len(edits) > _MOST_FILES:
+    if len(edits) > FEW_CHANGES:
         return None
     verdicts = {}
     for root, was, file in edits:

@@ -14,10 +14,11 @@ from openskilld.base.stamps import Disk, Fresh
 from openskilld.discovery.root import AGENT_FOLDERS, USER_LEVEL, Root
 from openskilld.discovery.roots import Roots, SourceContext, find_roots
 from openskilld.discovery.tree import Scan, Tree
+from openskilld.engine.amending import FEW_CHANGES, successor
 from openskilld.engine.cache import Memo
 from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
-from openskilld.engine.common import Common, Edition, Standpoint, is_current, new_judge
+from openskilld.engine.common import Common, Edition, Standpoint, are_same, is_current, new_judge
 from openskilld.engine.overlay import laid_over, overlay
 from openskilld.engine.rewording import reworded
 from openskilld.engine.settings import Settings
@@ -71,7 +72,7 @@ class View:
         self.roots: Roots | None = None
         self._common: Common | None = None
         self._own_trees: list[Tree] = []
-        self._inputs: list[object] = []
+        # With `roots`, what the latest catalog was made from.
         self._edition: Edition | None = None
         self._scans: list[Scan] = []
         self._judged_by: Judge | None = None
@@ -126,7 +127,7 @@ class View:
         if superseded := bool(
             self._common and self._edition and not is_current(self._common.trees, self._edition.scans)
         ):
-            self.latest, self._edition, self._inputs = None, None, []
+            self.latest, self._edition = None, None
         self._lock.release()
         return superseded
 
@@ -147,9 +148,9 @@ class View:
             scans = [tree.get(since) for tree in self._own_trees]
             edition = self._common.edition(since)
             del earlier
-            inputs: list[object] = [roots, judge, edition, *scans]
-            if self.latest is None or list(map(id, inputs)) != list(map(id, self._inputs)):
-                self.latest, self._inputs = self._build(roots, judge, edition, scans), inputs
+            stands = edition is self._edition and judge is self._judged_by and are_same(scans, self._scans)
+            if not (stands and self.latest and self.latest.roots is roots):
+                self.latest = self._build(roots, judge, edition, scans)
                 self._edition, self._scans, self.own, self._judged_by = edition, scans, self.latest.own, judge
             return self.latest
 
@@ -167,15 +168,18 @@ class View:
         if last and last.roots is roots and last.machine is judge.machine and last.common.outline is common.outline:
             edits = reworded(last, judge, [tree.root for tree in self._own_trees], self._scans, scans)
         # An edit to the user's own skills, which the workspace's may have displaced, needs the overlay again.
+        changed = None
         if last and edits and last.common is common and edits.keys() <= last.own.keys():
-            own, others = last.own | edits, last.others
+            own, others, changed = last.own | edits, last.others, edits
         elif files:
             own, others = overlay(edition, files, judge, self.own if self._judged_by is judge else {})
         else:
             own, others = {}, common.others
-        outline = last.outline if last and edits is not None and own.keys() == last.own.keys() else Memo()
+        outline = last.outline if last and edits is not None and (changed or own.keys() == last.own.keys()) else Memo()
         plain = Catalog(*where, common.winners, common.others, warnings, common.shared, common, outline=outline)
-        return laid_over(plain, files, own, others) if files else plain
+        # A few skills of its own are as quickly taken from the user's as from its last catalog.
+        memo_for = partial(successor, last if len(own) > FEW_CHANGES else None, changed=changed)
+        return laid_over(plain, files, own, others, memo_for) if files else plain
 
 
 def _environment(caller: Caller, settings: Settings, stalled: Sequence[str]) -> tuple[Caller, list[str]]:

@@ -1,7 +1,8 @@
 """Puts ready skills in order of importance and fits them, with paths as the caller sees them."""
 
 from bisect import bisect_left, insort
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
+from itertools import filterfalse
 from operator import attrgetter
 from typing import overload
 
@@ -35,23 +36,25 @@ class CallerPaths(Struct, frozen=True):
         return f"~{path[len(self.home) :]}" if self.home != "/" and within(path, self.home) else path
 
 
-def by_importance(winners: Mapping[str, Verdict]) -> list[Verdict]:
+def by_importance(winners: Iterable[Verdict]) -> list[Verdict]:
     """The skills that the model may use: pinned first, then by source priority, then by name."""
     pinned: dict[str, list[Verdict]] = {source: [] for source in reversed(SOURCES)}
     others: dict[str, list[Verdict]] = {source: [] for source in reversed(SOURCES)}
-    for name in sorted(winners):
-        if (verdict := winners[name]).listed:
+    for verdict in sorted(winners, key=attrgetter("name")):
+        if verdict.listed:
             (pinned if verdict.pinned else others)[verdict.root.source].append(verdict)
     return [verdict for tiers in (pinned, others) for tier in tiers.values() for verdict in tier]
 
 
-def with_further(ordered: list[Verdict], without: Sequence[Verdict], further: Mapping[str, Verdict]) -> list[Verdict]:
-    """What `by_importance` would give after these changes, without going through all the skills again."""
+def reordered(ordered: list[Verdict], gone: Collection[Verdict], come: Collection[Verdict]) -> list[Verdict]:
+    """What `by_importance` would give after these changes. A few of them take no pass over all the skills."""
+    if len(gone) + len(come) > len(ordered) // 20:
+        return by_importance([*filterfalse(set(gone).__contains__, ordered), *come])
     ordered = ordered.copy()
-    for verdict in without:
+    for verdict in gone:
         if verdict.listed:
             del ordered[bisect_left(ordered, _rank(verdict), key=_rank)]
-    for verdict in by_importance(further):
+    for verdict in by_importance(come):
         insort(ordered, verdict, key=_rank)
     return ordered
 

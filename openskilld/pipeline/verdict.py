@@ -49,19 +49,20 @@ class Verdict(Struct, eq=False, gc=False):
     own: SkillConfig = SkillConfig()  # those entries as one
     variables: tuple[str, ...] = ()  # what `exec` may set from them
     displaced: "Verdict | None" = None  # for an untrusted winner, the trusted skill that keeps the typed command
-    _mark: bytes = b""
+    _mark: int = 0
 
     def equals(self, other: "Verdict") -> bool:
         """Field by field. `==` goes by identity, which is far quicker and lets a verdict be a key."""
         return self.root is other.root and astuple(self) == astuple(replace(other, _mark=self._mark))
 
     @property
-    def mark(self) -> bytes:
-        """Differs whenever anything that a caller could see of this skill does."""
+    def mark(self) -> int:
+        """Differs whenever anything that a caller could see of this skill does. A number, so that marks add up."""
         if not self._mark:
             file, flags = self.file, (self.pinned, self.through_exec, self.root.trusted)
             seen = f"{self.name}\0{file.path}\0{file.digest}\0{self.state}\0{self.reason}\0{self.root.source}"
-            self._mark = hashlib.sha256(f"{seen}{flags}{self.description}".encode(errors="replace")).digest()[:12]
+            digest = hashlib.sha256(f"{seen}{flags}{self.description}".encode(errors="replace")).digest()
+            self._mark = int.from_bytes(digest[:11])
         return self._mark
 
     @property

@@ -80,7 +80,7 @@ def test_a_workspace_laid_over_the_users_skills_equals_one_merge_of_all(files):
             winners, others = judge.verdicts(merged, {})
             assert marks(catalog.winners.values()) == marks(winners.values())
             assert marks(catalog.others) == marks(others)
-            assert [each.name for each in catalog.ordered] == [each.name for each in by_importance(winners)]
+            assert [each.name for each in catalog.ordered] == [each.name for each in by_importance(winners.values())]
             assert sum(catalog.counts.values()) == len(winners) + len(others)
             assert catalog.revision == App(places).engine.catalog(caller).revision
         user.close()

@@ -9,13 +9,17 @@ from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
-from openskilld.engine.cache import per_verdicts
-from openskilld.engine.catalog import Catalog, changed_names
+from openskilld.engine.amending import FEW_CHANGES, Verdicts, amendable, amended_table
+from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.verdict import Verdict
 
 WAITING = ""  # the mark of a blocked skill
 ABSENT = "-"  # and of one that the model may not hear of
-_MOST_STEPS, _LARGEST_STEP = 64, 100
+_MOST_STEPS = 64
+
+
+def _short_hash(text: str, size: int) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[: 2 * size]
 
 
 class Marks(Struct, eq=False):
@@ -67,19 +71,12 @@ class LayeredMarks(Struct, frozen=True):
         return {name: was for name, was in before.items() if was != own.get(name, common.get(name, ABSENT))}
 
 
-_latest: list[tuple[Mapping[str, Verdict], Marks]] = [({}, Marks({}, ""))]
-
-
-@per_verdicts
-def _common(common: Catalog) -> Marks:
-    winners, [(before, earlier)] = common.winners, _latest
-    changed = changed_names(before, winners)
-    known = earlier.by_name | {name: _mark(winners[name]) for name in changed if name in winners}
-    marks = Marks.of(dict(zip(winners, map(known.__getitem__, winners), strict=True)))
-    if len(changed) <= _LARGEST_STEP:
-        step = earlier.key, {name: earlier.by_name.get(name, ABSENT) for name in changed}
+@amendable(Marks.of({}))
+def _common(earlier: Marks, gone: Verdicts, come: Verdicts) -> Marks:
+    marks = Marks.of(amended_table(earlier.by_name, gone, {verdict.name: _mark(verdict) for verdict in come}))
+    if len(come) <= FEW_CHANGES:
+        step = earlier.key, {each.name: earlier.by_name.get(each.name, ABSENT) for each in (*gone, *come)}
         marks.steps = (step, *earlier.steps)[:_MOST_STEPS]
-    _latest[0] = winners, marks
     return marks
 
 
@@ -87,7 +84,3 @@ def _mark(verdict: Verdict) -> str:
     if verdict.listed:
         return _short_hash(f"{verdict.file.path}\0{verdict.description}\0{verdict.through_exec}", 4)
     return WAITING if verdict.state == "blocked" else ABSENT
-
-
-def _short_hash(text: str, size: int) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[: 2 * size]

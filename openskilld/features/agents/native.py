@@ -1,13 +1,15 @@
 """Which of a catalog's skills a host lists by itself."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec import Struct
 
 from openskilld.base.places import up_to
 from openskilld.base.stamps import Disk
-from openskilld.engine.cache import per_outline, per_outline_and_disk
+from openskilld.engine.amending import Verdicts, amendable
+from openskilld.engine.cache import per_outline_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.pipeline.verdict import Verdict
 
@@ -57,13 +59,20 @@ class NativeList(Struct, frozen=True):
         ]
 
 
-@per_outline
-def _by_folder(common: Catalog) -> dict[str, list[str]]:
+@amendable(dict[str, frozenset[str]]())
+def _by_folder(earlier: dict[str, frozenset[str]], gone: Verdicts, come: Verdicts) -> dict[str, frozenset[str]]:
     """Names, by the folder two levels above the file, under its own path and its real one."""
-    found: dict[str, list[str]] = {}
-    for name, verdict in common.winners.items():
+    left, arrived = _in_folders(gone), _in_folders(come)
+    moved = [folder for folder in (*left, *arrived) if left[folder] != arrived[folder]]
+    found = earlier | {folder: earlier.get(folder, frozenset()) - left[folder] | arrived[folder] for folder in moved}
+    return {folder: names for folder, names in found.items() if names}
+
+
+def _in_folders(verdicts: Verdicts) -> defaultdict[str, set[str]]:
+    found = defaultdict[str, set[str]](set)
+    for verdict in verdicts:
         for path in {verdict.file.path, verdict.file.real_path}:
-            found.setdefault(path.rsplit("/", 2)[0], []).append(name)
+            found[path.rsplit("/", 2)[0]].add(verdict.name)
     return found
 
 

@@ -118,4 +118,4 @@ def _turned_off(verdict: Verdict, agent: Agent, native: NativeList) -> Verdict |
     else:
         return None
     off = replace(verdict, state="disabled", reason=reason, fix=fix, outside_allow=keeps_command)
-    return replace(off, displaced=None, _mark=b"")
+    return replace(off, displaced=None, _mark=0)

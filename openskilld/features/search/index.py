@@ -7,9 +7,10 @@ from functools import lru_cache
 
 from msgspec import Struct, field
 
+from openskilld.engine.amending import changed_names
 from openskilld.engine.cache import per_verdicts
 from openskilld.engine.caller import Caller
-from openskilld.engine.catalog import Catalog, changed_names
+from openskilld.engine.catalog import Catalog
 from openskilld.features.search.builder import FEW, Builder
 from openskilld.features.search.cache import ShardCache, Use
 from openskilld.features.search.corpus import Corpus, Indexed, Loose, Portion

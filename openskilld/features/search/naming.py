@@ -1,15 +1,15 @@
 """Finds the skills that a message asks for by name, and those that it turns down by name."""
 
 import re
-from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from enum import Enum
 from typing import NamedTuple
 
-from openskilld.engine.cache import per_outline, per_verdicts
+from openskilld.engine.cache import per_verdicts
 from openskilld.engine.catalog import Catalog
-from openskilld.features.search.question import layers, own_skills, searchable
+from openskilld.features.search.question import searchable
 from openskilld.features.search.words import PLAIN, stems, words
+from openskilld.pipeline.verdict import Verdict
 
 _WORD = r"[^\W\u3040-\u9fff\uac00-\ud7a3]+"  # a name may stand right next to Chinese, Japanese or Korean text
 _TOKEN = re.compile(rf"{_WORD}(?:[-:.]{_WORD})*|[\u3040-\u9fff\uac00-\ud7a3]+")
@@ -44,12 +44,10 @@ def named_in(catalog: Catalog, message: str) -> Named:
     text = message.lower()
     if len(text) > _LONGEST_TEXT:
         text = f"{text[: _LONGEST_TEXT // 2]}\n{text[-_LONGEST_TEXT // 2 :]}"
-    spellings, skills = [_by_spelling(layer) for layer in reversed(layers(catalog))], searchable(catalog)
-    names = spellings[0] if len(spellings) == 1 else ChainMap(*spellings)
     found: dict[_Way, set[str]] = {way: set() for way in _Way}
-    for name, start, end in _mentions(text, names):
+    for name, start, end in _mentions(text, searchable(catalog), _by_spelling(catalog)):
         way = _way(text[max(0, start - _AROUND) : start], text[start:end], text[end : end + _AROUND])
-        if way and name in skills:
+        if way:
             found[way].add(name)
     in_words = found[_Way.IN_WORDS] if len(text) <= _SHORT_MESSAGE else set()
     return Named(found[_Way.AS_COMMAND] or found[_Way.AS_NAME] or in_words, found[_Way.REFUSED])
@@ -79,21 +77,25 @@ def _dashed(text: str) -> str:
     return text.replace("_", "-").replace(":", "-").replace(".", "-").replace(" ", "-")
 
 
-@per_outline
 @per_verdicts
 def _by_spelling(catalog: Catalog) -> dict[str, str]:
-    # As one string, since this is redone for every name after each new skill.
-    skills = own_skills(catalog)
-    return dict(zip(_dashed("\0".join(skills).lower()).split("\0"), skills, strict=False))
+    """The few names that are not in lower case with dashes, by that form."""
+    skills = searchable(catalog)
+    return {_dashed(each.name.lower()): each.name for each in catalog.where(_is_spelt_otherwise) if each.name in skills}
 
 
-def _mentions(text: str, names: Mapping[str, str]) -> Iterator[tuple[str, int, int]]:
+def _is_spelt_otherwise(verdict: Verdict) -> bool:
+    return _dashed(verdict.name.lower()) != verdict.name
+
+
+def _mentions(text: str, names: Container[str], spellings: Mapping[str, str]) -> Iterator[tuple[str, int, int]]:
     """A name within a longer one does not count."""
     spans, plain, reached = [token.span() for token in _TOKEN.finditer(text)], _dashed(text), 0
     for index, (start, _) in enumerate(spans):
         if start >= reached:
             for _, end in reversed(spans[index : index + _MOST_WORDS]):
-                if name := names.get(plain[start:end]):
+                written, dashed = text[start:end], plain[start:end]
+                if name := written if written in names else dashed if dashed in names else spellings.get(dashed):
                     yield name, start, end
                     reached = end
                     break

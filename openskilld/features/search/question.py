@@ -28,14 +28,8 @@ class Ranker(Protocol):
         """Skills' names with their scores, best first."""
 
 
-@per_verdicts
 def searchable(catalog: Catalog) -> dict[str, Verdict]:
-    if catalog.is_common:
-        return own_skills(catalog.common)
-    skills = searchable(catalog.common).copy()
-    for name in catalog.own:
-        skills.pop(name, None)
-    return skills | own_skills(catalog)
+    return catalog.having(_is_searchable)
 
 
 def layers(catalog: Catalog) -> list[Catalog]:
@@ -45,10 +39,13 @@ def layers(catalog: Catalog) -> list[Catalog]:
 
 @per_verdicts
 def own_skills(layer: Catalog) -> dict[str, Verdict]:
-    winners = (layer.winners if layer.is_common else layer.own).items()
-    return {
-        name: each for name, each in winners if not (each.state == "disabled" or each.held or each.skill.manual_only)
-    }
+    if layer.is_common or not layer.common.winners:
+        return searchable(layer)
+    return {name: each for name, each in layer.own.items() if _is_searchable(each)}
+
+
+def _is_searchable(verdict: Verdict) -> bool:
+    return not (verdict.state == "disabled" or verdict.held or verdict.skill.manual_only)
 
 
 def content_key(verdict: Verdict) -> str:

@@ -11,9 +11,10 @@ import os
 import threading
 import time
 import zlib
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import filterfalse, takewhile
+from itertools import filterfalse
 
 import msgspec
 from msgspec import Struct, field
@@ -22,10 +23,12 @@ from openskilld.base.files import write_to_cache
 from openskilld.base.places import within
 from openskilld.base.text import printable
 from openskilld.discovery.root import USER_LEVEL
+from openskilld.engine.amending import Verdicts, amendable
 from openskilld.engine.cache import per_catalog, per_outline, per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.features.usage.counts import repository_of, usage
 from openskilld.features.usage.record import DAY, Tally
+from openskilld.pipeline.block import reordered
 from openskilld.pipeline.verdict import Verdict
 
 _LARGE = 500
@@ -74,43 +77,47 @@ def _expired(taken_at: float) -> bool:
 
 @per_verdicts
 def _arranged(catalog: Catalog, here: _Names, anywhere: _Names, suited: _Names) -> Importance:
-    names, favoured = _front(catalog, here, anywhere, suited)
-    first, ordered = dict.fromkeys(map(catalog.winners.__getitem__, names)), catalog.ordered
-    return Importance([*first, *filterfalse(first.__contains__, ordered)] if first else ordered, favoured)
-
-
-@per_outline
-@per_verdicts
-def _front(catalog: Catalog, here: _Names, anywhere: _Names, suited: _Names) -> tuple[list[str], frozenset[str]]:
-    """The names that go first, or none where the catalog's own order stands; and the favoured."""
-
     def listed(names: _Names) -> list[Verdict]:
         return [verdict for name in names if (verdict := catalog.winners.get(name)) and verdict.listed]
 
-    head = list(takewhile(lambda verdict: verdict.pinned or verdict.root.source not in USER_LEVEL, catalog.ordered))
-    favoured = listed(here) + [verdict for verdict in head if not verdict.pinned] + listed(anywhere)
-    first = [verdict for verdict in head if verdict.pinned] + favoured + listed(suited)
-    names = [verdict.name for verdict in first] if here or anywhere or suited else []
-    return names, frozenset([verdict.name for verdict in favoured])
+    first = [each for each in listed(here) if not each.pinned]
+    later = [each for each in listed((*anywhere, *suited)) if not (each.pinned or _is_the_projects(each))]
+    later = list(filterfalse(set(first).__contains__, dict.fromkeys(later)))
+    ordered = catalog.ordered
+    if first or later:
+        ordered = reordered(ordered, [*first, *later], ())
+        pinned = bisect_left(ordered, True, key=lambda each: not each.pinned)
+        projects = bisect_left(ordered, True, pinned, key=lambda each: not _is_the_projects(each))
+        ordered[projects:projects], ordered[pinned:pinned] = later, first
+    return Importance(ordered, _favoured(catalog, (*here, *anywhere)))
 
 
 @per_outline
-def _names_checksum(catalog: Catalog) -> int:
-    winners, before = (catalog.own, _names_checksum(catalog.common)) if catalog.beneath else (catalog.winners, 0)
-    return zlib.crc32("\0".join(winners).encode(errors="replace"), before)
-
-
 @per_verdicts
-def _files_checksum(catalog: Catalog) -> int:
-    winners, before = (catalog.winners, 0) if catalog.is_common else (catalog.own, _files_checksum(catalog.common))
-    return zlib.crc32("".join([verdict.file.digest for verdict in winners.values()]).encode(), before)
+def _favoured(catalog: Catalog, used: _Names) -> frozenset[str]:
+    projects = [name for name, each in catalog.having(_is_the_projects).items() if each.listed and not each.pinned]
+    return frozenset([*projects, *(name for name in used if name in catalog.winners and catalog.winners[name].listed)])
+
+
+def _is_the_projects(verdict: Verdict) -> bool:
+    return verdict.root.source not in USER_LEVEL
+
+
+@amendable((0, 0))
+def _checksums(earlier: tuple[int, int], gone: Verdicts, come: Verdicts) -> tuple[int, int]:
+    """Of the names, and of the files' contents."""
+    names, contents = earlier
+    for sign, verdicts in ((-1, gone), (1, come)):
+        names += sign * sum([zlib.crc32(each.name.encode(errors="replace")) for each in verdicts])
+        contents += sign * sum([zlib.crc32(each.file.digest.encode()) for each in verdicts])
+    return names, contents
 
 
 def _taken(catalog: Catalog) -> _Taken:
     top, places, winners = repository_of(catalog), catalog.machine.places, catalog.winners
     whose = hashlib.sha256(ascii((top, [root.path for root in catalog.roots.present])).encode()).hexdigest()[:24]
     path = os.path.join(places.cache, "order", f"v1-{whose}.json")
-    names, contents = _names_checksum(catalog), _files_checksum(catalog)
+    names, contents = _checksums(catalog)
     earlier = _read(path)
     if earlier and (earlier.names, earlier.contents) == (names, contents):
         return earlier
