@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from openskilld.features.search.source import IndexEntry
 
 _NICENESS = 10
+# Or glibc would keep what each part of a shard has freed, in a heap of its own for each of tantivy's threads.
+_ALLOCATOR = {"MALLOC_ARENA_MAX": "1", "MALLOC_MMAP_THRESHOLD_": "131072"}
 FEW = 300  # skills, which a search waits for, and a command starts no process for
 
 
@@ -46,7 +48,15 @@ class Builder:
         with TemporaryFile(dir=cache) as work:
             work.writelines(f"{json.dumps(entry)}\n".encode() for entry in entries)
             work.seek(0)
-            return Popen(command, stdin=work, stdout=DEVNULL, stderr=DEVNULL, pass_fds=[lock], start_new_session=True)
+            return Popen(
+                command,
+                stdin=work,
+                stdout=DEVNULL,
+                stderr=DEVNULL,
+                env=os.environ | _ALLOCATOR,
+                pass_fds=[lock],
+                start_new_session=True,
+            )
 
     def _in_a_process(self, cache: str, entries: Sequence[IndexEntry], lock: int) -> None:
         self._running.add(child := self.start(cache, entries, lock))

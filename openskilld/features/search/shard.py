@@ -6,7 +6,8 @@ import re
 import shutil
 import tempfile
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 from tantivy import Document, Index, Occur, Query, SchemaBuilder, Searcher
@@ -16,20 +17,22 @@ from openskilld.base.stamps import current_stamps
 from openskilld.features.search.entry import postings
 from openskilld.features.search.source import IndexEntry, read_body
 
-FORMAT = 1  # raise it whenever the same skill would get other postings
+FORMAT = 2  # raise it whenever the same skill would get other postings
 POSTINGS, ROW = "postings", "row"
 SCHEMA = (
     SchemaBuilder()
     .add_text_field(POSTINGS, tokenizer_name="whitespace", index_option="basic")
-    .add_integer_field(ROW, indexed=True)
+    .add_integer_field(ROW, indexed=True, fast=True)
     .build()
 )
 LARGEST = 12_000  # skills, which bounds the memory that writing one takes
 MANIFEST = "manifest.json"
 DRAFT = "draft-"
 
-# Only a ceiling. Staying under it with one thread gives one segment, in which a document's number is its row.
-_WRITER_BYTES = 3_000_000_000
+# Tantivy holds every term of a segment in memory until it is written, and merges segments once there are this many.
+# So a large shard is written in as many parts, and ends as one segment, in which a document's number is its row.
+_PARTS, _LARGEST_WHOLE = 8, 200
+_WRITER_BYTES = 3_000_000_000  # only a ceiling, at which it would begin a segment by itself
 _FEW_ROWS = 600
 
 
@@ -62,7 +65,7 @@ def rows_query(rows: list[int]) -> Query:
 
 def in_memory(entries: Sequence[IndexEntry]) -> Iterator[Shard]:
     for batch in _batches(entries):
-        keys = _fill(index := Index(SCHEMA), batch)
+        keys = _fill(index := Index(SCHEMA, sort_by_field=ROW), batch)
         yield Shard(keys, _searcher(index))
 
 
@@ -106,7 +109,7 @@ def _batches(entries: Sequence[IndexEntry]) -> list[Sequence[IndexEntry]]:
 def _write(cache: str, entries: Sequence[IndexEntry]) -> None:
     draft = tempfile.mkdtemp(prefix=DRAFT, dir=cache)
     try:
-        keys = _fill(Index(SCHEMA, draft), entries)
+        keys = _fill(Index(SCHEMA, draft, sort_by_field=ROW), entries)
         sums = {name: checksum(os.path.join(draft, name)) for name in os.listdir(draft) if not name.startswith(".")}
         manifest = json.dumps({"keys": keys, "sums": sums}).encode()
         with open(os.path.join(draft, MANIFEST), "wb") as file:
@@ -116,16 +119,26 @@ def _write(cache: str, entries: Sequence[IndexEntry]) -> None:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def _fill(index: Index, entries: Iterable[IndexEntry]) -> list[str]:
+def _fill(index: Index, entries: Sequence[IndexEntry]) -> list[str]:
     keys: list[str] = []
-    with index.writer(_WRITER_BYTES, num_threads=1) as writer:
-        for entry in entries:
+    writer, parts = index.writer(_WRITER_BYTES, num_threads=1), _PARTS if len(entries) > _LARGEST_WHOLE else 1
+
+    def add(key: str, terms: list[str]) -> None:
+        document = Document()
+        document.add_text(POSTINGS, " ".join(terms))
+        document.add_integer(ROW, len(keys))
+        writer.add_document(document)
+        keys.append(key)
+
+    for start, stop in pairwise(len(entries) * part // parts for part in range(parts + 1)):
+        before = len(keys)
+        for entry in entries[start:stop]:
             if (body := read_body(entry)) is not None:
-                document = Document()
-                document.add_text(POSTINGS, " ".join(postings(entry, body)))
-                document.add_integer(ROW, len(keys))
-                writer.add_document(document)
-                keys.append(entry.key)
+                add(entry.key, postings(entry, body))
+        if parts > 1 and len(keys) == before:
+            add("", [])  # or there would be one segment too few
+        writer.commit()
+    writer.wait_merging_threads()
     return keys
 
 
