@@ -5,6 +5,7 @@ import contextlib
 import itertools
 import json
 import os
+import random
 import re
 import shutil
 import statistics
@@ -121,10 +122,10 @@ def _over_the_socket(socket: Socket, listed: list[dict]) -> dict[str, float]:
 
 def _after_edits(stage: Stage, socket: Socket, row: dict) -> dict[str, float]:
     file, marks = Path(row["path"]), (f"zq{number}x" for number in itertools.count())
-    original = file.read_bytes()
+    original, chance = file.read_bytes(), random.Random(0)
 
     def edit_and_ask(route: str) -> float:
-        time.sleep(0.5)
+        time.sleep(chance.uniform(0.3, 0.8))  # a fixed pause would keep in step with the daemon's background work
         mark = next(marks)
         content = f"---\nname: {row['name']}\ndescription: {mark}\n---\n".encode() + original
         began = time.perf_counter()
@@ -133,7 +134,7 @@ def _after_edits(stage: Stage, socket: Socket, row: dict) -> dict[str, float]:
         return (time.perf_counter() - began) * 1000
 
     figures = {
-        "edit to fresh block": statistics.median(edit_and_ask("/v1/prompt") for _ in range(9)),
+        "edit to fresh block": statistics.median(edit_and_ask("/v1/prompt") for _ in range(15)),
         "edit to fresh search": statistics.median(edit_and_ask("/v1/search") for _ in range(5)),
     }
     file.write_bytes(original)

@@ -88,6 +88,7 @@ def _formatter(prog: str) -> argparse.HelpFormatter:
 
 def parser_for(command: str) -> argparse.ArgumentParser:
     summary = COMMANDS[command]
+    vars(argparse)["_"] = str  # Python ships no translations of its messages, and the search for them is slow
     parser = argparse.ArgumentParser(
         f"openskilld {command}", description=f"{summary[0].upper()}{summary[1:]}.", formatter_class=_formatter
     )
@@ -133,6 +134,9 @@ def main(argv: list[str] | None = None) -> int:
         return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.", 1)
     except KeyboardInterrupt:
         return 130
+    if argv is None and sys.modules.keys().isdisjoint(("atexit", "threading")):
+        sys.stderr.flush()
+        os._exit(code)  # nothing waits for the end, and taking the interpreter apart is a twentieth of a command
     gc.freeze()  # or Python would search all that we have loaded for cycles as it exits
     return code
 

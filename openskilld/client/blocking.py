@@ -54,7 +54,8 @@ class Client:
 
     def prompt(self, query: str | None = None, *, budget: int | None = None, format: str | None = None) -> str:
         """The skills block. With the user's message as `query`, the skills that suit it come first."""
-        return self.block(query, budget=budget, format=format)["text"]
+        text: str = self.ask("/v1/prompt", query=query, budget=budget, format=format, list_omitted=False)["text"]
+        return text
 
     def block(self, query: str | None = None, *, budget: int | None = None, format: str | None = None) -> Block:
         """The same, with what was cut to fit and the notices for the user."""

@@ -79,7 +79,7 @@ class Catalog(Struct, eq=False, weakref=True):
 
     @property
     def paths(self) -> CallerPaths:
-        return CallerPaths(self.caller.home or self.machine.places.home, self.profile.path_map)
+        return CallerPaths(self.caller.home or self.machine.places.home, tuple(self.profile.path_map.items()))
 
     def budget(self, asked: int | None = None) -> int:
         return next(each for each in (asked, self.profile.budget, self.settings.config.budget) if each is not None)

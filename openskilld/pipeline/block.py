@@ -1,12 +1,11 @@
 """Puts ready skills in order of importance and fits them, with paths as the caller sees them."""
 
 from bisect import bisect_left, insort
-from collections.abc import Collection, Container, Iterable, Mapping, Sequence
-from itertools import filterfalse
+from collections.abc import Collection, Container, Iterable, Sequence
+from functools import lru_cache
+from itertools import filterfalse, repeat
 from operator import attrgetter
-from typing import overload
-
-from msgspec import Struct
+from typing import NamedTuple, overload
 
 from openskilld.base.places import within
 from openskilld.discovery.root import SOURCES
@@ -21,14 +20,15 @@ from openskilld.pipeline.verdict import Verdict
 MOST_RELEVANT = 10  # with a query, this many keep their whole description
 
 
-class CallerPaths(Struct, frozen=True):
+class CallerPaths(NamedTuple):
     home: str
-    path_map: Mapping[str, str]
+    path_map: tuple[tuple[str, str], ...]
 
     def mapped(self, path: str) -> str:
         """Where the caller finds `path`, for instance inside a container. The longest match wins."""
-        if old := max((folder for folder in self.path_map if within(path, folder)), key=len, default=None):
-            return self.path_map[old] + path[len(old.rstrip("/")) :]
+        if matches := [pair for pair in self.path_map if within(path, pair[0])]:
+            old, new = max(matches, key=lambda pair: len(pair[0]))
+            return new + path[len(old.rstrip("/")) :]
         return path
 
     def shown(self, path: str) -> str:
@@ -115,8 +115,10 @@ class _Candidates(Sequence[Candidate]):
     def __getitem__(self, index: int | slice) -> Candidate | list[Candidate]:
         if not isinstance(index, slice):
             return self[index : index + 1 or None][0]
-        shown = self._paths.shown
-        return [
-            Candidate(each.name, each.description, shown(each.file.path), each.exec_note)
-            for each in self._verdicts[index]
-        ]
+        return list(map(_candidate, self._verdicts[index], repeat(self._paths)))
+
+
+# The same object from one edit, query or workspace to the next, so that its entries are found at once.
+@lru_cache(maxsize=2048)
+def _candidate(verdict: Verdict, paths: CallerPaths) -> Candidate:
+    return Candidate(verdict.name, verdict.description, paths.shown(verdict.file.path), verdict.exec_note)

@@ -17,7 +17,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.output:
         if args.watch:
             raise bad_request("--watch needs a file to keep current: add --output FILE.")
-        return report(args, "/v1/prompt", lambda reply: print(reply["text"], end=""), **keys)
+        return report(args, "/v1/prompt", lambda reply: print(reply["text"], end=""), list_omitted=args.json, **keys)
     from openskilld.cli.block_file import BlockFile
 
     file = BlockFile(args.output, caller_keys(args) | keys, as_json=args.json)

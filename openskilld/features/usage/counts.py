@@ -10,7 +10,7 @@ from openskilld.base.notice import Notice
 from openskilld.base.records import timestamp
 from openskilld.base.stamps import Disk
 from openskilld.base.text import printable
-from openskilld.engine.cache import per_catalog, per_verdicts_and_disk
+from openskilld.engine.cache import per_outline, per_verdicts_and_disk
 from openskilld.engine.catalog import Catalog
 from openskilld.features.usage.log import append
 from openskilld.features.usage.record import Tally, read_tallies, usage_file
@@ -48,7 +48,7 @@ def usage(catalog: Catalog, disk: Disk | None = None) -> Usage:
     return _usage(catalog.common)
 
 
-@per_catalog
+@per_outline
 def repository_of(catalog: Catalog) -> str:
     """The top of the caller's repository; else its workspace; else nothing."""
     workspace = catalog.caller.workspace

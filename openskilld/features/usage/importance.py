@@ -18,6 +18,7 @@ from itertools import filterfalse
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from openskilld.base.files import write_to_cache
 from openskilld.base.places import within
@@ -135,7 +136,14 @@ def _taken(catalog: Catalog) -> _Taken:
     here = [tally for tally in tallies if tally.repository == printable(top)] if top else []
     taken = _Taken(at, names, contents, size, _most_used(here), _most_used(tallies), fitting)
     with contextlib.suppress(OSError):  # then the order holds only for this process
-        write_to_cache(path, msgspec.json.encode(taken))
+        if earlier and replace(earlier, contents=contents) == taken:
+            # After most edits, where replacing the file would take a third of the request. Only the checksum differs,
+            # so a reader that meets half of this write at worst takes the order again.
+            with open(path, "r+b") as file:
+                file.write(msgspec.json.encode(taken))
+                file.truncate()
+        else:
+            write_to_cache(path, msgspec.json.encode(taken))
     return taken
 
 
