@@ -292,7 +292,7 @@ class Trials:
 def _holds(write: Write) -> bool:
     try:
         return bool(write.holds())
-    except (AssertionError, OSError):
+    except AssertionError, OSError:
         return False
 
 

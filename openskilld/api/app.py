@@ -1,7 +1,5 @@
 """Puts the engine and the long-lived features together, for the daemon and for a command that runs alone."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING

@@ -5,13 +5,11 @@ import io
 import json
 from collections.abc import Iterator
 from itertools import islice
-from typing import Generic, TypedDict, TypeVar
+from typing import TypedDict
 
 import msgspec
 
 from openskilld.base.errors import OpenskilldError
-
-T = TypeVar("T", covariant=True)
 
 _ROWS_AT_ONCE = 200
 
@@ -25,7 +23,7 @@ class Failure(TypedDict):
     error: Problem
 
 
-class Reply(Generic[T]):
+class Reply[T]:
     """`text` is for routes that answer in plain text unless JSON is asked for."""
 
     __slots__ = ("_data", "_encoded", "text")
@@ -36,7 +34,7 @@ class Reply(Generic[T]):
         self._encoded: dict[bool, tuple[bytes, str]] = {}
 
     @classmethod
-    def with_rows(cls, data: T, rows: Iterator[object]) -> "Reply[T]":  # type: ignore[misc]
+    def with_rows(cls, data: T, rows: Iterator[object]) -> Reply[T]:
         """`data` with `rows` in its first list. Only the JSON is kept, which takes a third of the memory."""
         opening, _, ending = _json(data).partition(b"[]")
         body, separator = io.BytesIO(), b""
@@ -55,7 +53,7 @@ class Reply(Generic[T]):
         return data
 
     @staticmethod
-    def of_error(error: OpenskilldError) -> "Reply[Failure]":
+    def of_error(error: OpenskilldError) -> Reply[Failure]:
         return Reply({"error": {"code": error.code, "message": error.message}})
 
     def encoded(self, as_json: bool = True) -> tuple[bytes, str]:

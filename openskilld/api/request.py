@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from openskilld.base.errors import bad_request
 from openskilld.base.validation import Invalid, about, text, validated
@@ -25,7 +25,7 @@ def whole_number(least: int, most: int) -> Callable[[object], int]:
 def seconds(value: object) -> float:
     try:
         number = float(value) if isinstance(value, str | int | float) else math.nan
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         number = math.nan
     if not number >= 0:
         raise ValueError("be a number of seconds, 0 or more")
@@ -50,10 +50,7 @@ class Request(Caller, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return Caller(**{name: getattr(self, name) for name in Caller.__struct_fields__})
 
 
-R = TypeVar("R", bound=Request)
-
-
-def read_request(kind: type[R], given: Mapping[str, object]) -> R:
+def read_request[R: Request](kind: type[R], given: Mapping[str, object]) -> R:
     try:
         return kind(**validated(kind, dict(given)))
     except Invalid as error:

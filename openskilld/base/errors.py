@@ -1,7 +1,5 @@
 """The one error that reaches users: a code for programs, and a message with the cause and the next step."""
 
-from __future__ import annotations
-
 TYPE_CHECKING = False  # `typing` costs the command line milliseconds that it does not need to spend
 if TYPE_CHECKING:
     from collections.abc import Iterable

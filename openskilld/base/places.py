@@ -17,7 +17,7 @@ class Places(Struct, frozen=True):
     state: str
 
     @classmethod
-    def of_user(cls) -> "Places":
+    def of_user(cls) -> Places:
         folders = platformdirs.PlatformDirs("openskilld", appauthor=False)
         default_config = os.path.join(folders.user_config_dir, "config.yaml")
         return cls(

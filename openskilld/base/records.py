@@ -4,7 +4,6 @@ import contextlib
 import json
 import time
 from collections.abc import Iterator
-from typing import Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -13,10 +12,8 @@ from openskilld.base.errors import OpenskilldError
 from openskilld.base.files import locked, remove_drafts, write_atomically
 from openskilld.base.stamps import Disk
 
-T = TypeVar("T")
 
-
-class Record(Struct, Generic[T], frozen=True):
+class Record[T](Struct, frozen=True):
     """A JSON object on disk that holds a `version` and the keys of `kind`. Each kind forbids unknown keys,
     which the next write would lose."""
 
@@ -39,7 +36,7 @@ class Record(Struct, Generic[T], frozen=True):
             if found <= self.version:
                 return msgspec.convert(content, self.kind)
             cause = f"format version {found} is from a later release. Upgrade openskilld"
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
         except (OSError, ValueError, RecursionError) as error:
             cause = f"{error}. {self.remedy}"

@@ -9,19 +9,16 @@ import hashlib
 import os
 import zlib
 from functools import cache
-from typing import Generic, TypeVar
 
 import msgspec
 
 from openskilld.base.files import write_to_cache
 from openskilld.base.stamps import current_stamps
 
-T = TypeVar("T")
-
 _SUM_BYTES = 4
 
 
-class SavedWork(Generic[T]):
+class SavedWork[T]:
     """`code` names our packages that did the work. What other code saved does not count, nor what is damaged."""
 
     def __init__(self, state: str, key: object, kind: type[T], code: tuple[str, ...]) -> None:

@@ -10,14 +10,12 @@ import os
 import time
 from collections.abc import Callable, Collection, Iterable
 from contextvars import ContextVar
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.places import within
 from openskilld.base.tasks import Task
 from openskilld.base.turns import Turns
-
-T = TypeVar("T")
 
 STALLED_SECONDS = 2.5  # a request gives up on a folder that has been silent this long
 SUSPECT_SECONDS = 0.25  # background work gives up sooner, since it is done again when the folder answers
@@ -47,7 +45,7 @@ def stall_error(path: str) -> OpenskilldError:
     return OpenskilldError("stalled", message, 504)
 
 
-_errand: ContextVar["Errand[Any]"] = ContextVar("errand")
+_errand: ContextVar[Errand[Any]] = ContextVar("errand")
 
 
 def using(folders: Callable[[], Folders]) -> None:
@@ -69,7 +67,7 @@ class Stalls:
         before = time.monotonic() - seconds
         return sorted(path for path, (began,) in self._pending.copy().items() if began < before)
 
-    def run(self, work: Callable[[], T], seconds: float = STALLED_SECONDS) -> T:
+    def run[T](self, work: Callable[[], T], seconds: float = STALLED_SECONDS) -> T:
         """Waits for an `Errand`, unless this thread is one already."""
         if _errand.get(None):
             return work()
@@ -108,7 +106,7 @@ class Stalls:
             return False
         try:
             os.statvfs(path)  # unlike `stat`, it is never answered from the kernel's cache
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return False
         finally:
             del self._pending[path]
@@ -117,7 +115,7 @@ class Stalls:
         return True
 
 
-class Errand(Generic[T]):
+class Errand[T]:
     """
     Runs `work`, which says where it goes with `using`. If it gets stuck there, its thread is left behind and it is run
     again, to find the folder among `Stalls.paths` and either refuse or go round it.

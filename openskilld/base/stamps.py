@@ -7,11 +7,8 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from operator import attrgetter
-from typing import Generic, TypeVar
 
 from openskilld.base.errors import Unreadable
-
-T = TypeVar("T")
 
 # Never equal to a real stamp, so whatever carries it is read again by the next check.
 UNSETTLED = 0
@@ -135,7 +132,7 @@ class Disk:
         return current_stamps(stamps) != list(stamps.values())
 
 
-class Checked(Generic[T]):
+class Checked[T]:
     """A value that is at least as new as the moment asked for. Callers who wait share one check."""
 
     def __init__(self) -> None:
@@ -157,7 +154,7 @@ class Checked(Generic[T]):
         raise NotImplementedError
 
 
-class Fresh(Checked[T]):
+class Fresh[T](Checked[T]):
     """Calls `read` again whenever a path that it watched has changed, and `on_change` if the value then differs."""
 
     def __init__(self, read: Callable[[Disk], T], on_change: Callable[[], None]) -> None:

@@ -6,16 +6,14 @@ import queue
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _MOST_IDLE = 24
-_idle: list["queue.SimpleQueue[Task[Any]]"] = []  # the inboxes of threads that wait for work
+_idle: list[queue.SimpleQueue[Task[Any]]] = []  # the inboxes of threads that wait for work
 os.register_at_fork(after_in_child=_idle.clear)
 
 
-class Task(Generic[T]):
+class Task[T]:
     """
     Starts at once, however many others are stuck, and never keeps the process from exiting.
     `on_done` is called on the task's thread.
@@ -65,7 +63,7 @@ class Task(Generic[T]):
             self._on_done()
 
 
-def _serve(inbox: "queue.SimpleQueue[Task[Any]]") -> None:
+def _serve(inbox: queue.SimpleQueue[Task[Any]]) -> None:
     stays = True
     while stays:
         task = inbox.get()

@@ -1,7 +1,5 @@
 """What may come next on a command line, read from the commands' own parsers."""
 
-from __future__ import annotations
-
 import argparse
 import contextlib
 import os

@@ -30,18 +30,18 @@ def run_switch(args: argparse.Namespace, command: str) -> int:
     return curate(args, lambda scope: switch(scope, command, args.names), project=args.project)
 
 
-def own_caller(args: argparse.Namespace) -> "Caller":
+def own_caller(args: argparse.Namespace) -> Caller:
     from openskilld.api.request import Request, read_request
     from openskilld.client.session import own_environment
 
     return read_request(Request, own_environment() | {"workspace": args.workspace}).caller
 
 
-def curate(args: argparse.Namespace, operation: "Callable[[Scope], Curated]", *, project: bool = False) -> int:
+def curate(args: argparse.Namespace, operation: Callable[[Scope], Curated], *, project: bool = False) -> int:
     from openskilld.api.app import App
     from openskilld.features.curate.scope import open_scope
 
-    def in_scope() -> "Curated":
+    def in_scope() -> Curated:
         with open_scope(engine, own_caller(args), project=project) as scope:
             return operation(scope)
 
@@ -49,7 +49,7 @@ def curate(args: argparse.Namespace, operation: "Callable[[Scope], Curated]", *,
     return apply(engine, in_scope)
 
 
-def apply(engine: "Engine", change: "Callable[[], Curated]") -> int:
+def apply(engine: Engine, change: Callable[[], Curated]) -> int:
     """Prints what changed or, where the config cannot be edited, the lines to add."""
     from openskilld.features.curate.config_file import CannotEdit
 
@@ -63,7 +63,7 @@ def apply(engine: "Engine", change: "Callable[[], Curated]") -> int:
     return 0
 
 
-def print_curated(curated: "Curated") -> None:
+def print_curated(curated: Curated) -> None:
     say(curated.done, *curated.notes)
     if curated.undo:
         print(f"To undo: {styled(safe(curated.undo), CYAN)}")

@@ -81,20 +81,27 @@ _CHANGE_SKILLS = frozenset(
 _LONG_LIVED = ("serve", "mcp")
 
 
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    """Left to find the width itself, argparse imports `shutil` and three compressors for every command."""
-    return argparse.HelpFormatter(prog, width=(os.isatty(1) and os.get_terminal_size().columns) or 80)
+class _Unshown(argparse.HelpFormatter):
+    """argparse checks each option with a formatter, and to find colours and the width it would double our start-up."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=80)
+
+    def _set_color(self, *_: object, **__: object) -> None:
+        pass
 
 
 def parser_for(command: str) -> argparse.ArgumentParser:
     summary = COMMANDS[command]
     vars(argparse)["_"] = str  # Python ships no translations of its messages, and the search for them is slow
     parser = argparse.ArgumentParser(
-        f"openskilld {command}", description=f"{summary[0].upper()}{summary[1:]}.", formatter_class=_formatter
+        f"openskilld {command}", description=f"{summary[0].upper()}{summary[1:]}.", formatter_class=_Unshown
     )
     module = importlib.import_module(f"openskilld.cli.commands.{command}")
     module.arguments(parser)
     parser.set_defaults(run=module.run)
+    parser.formatter_class = argparse.HelpFormatter
+    parser.suggest_on_error = True
     return parser
 
 

@@ -1,7 +1,5 @@
 """Results go to stdout and notices to stderr. A terminal gets columns and colour; a pipe gets plain lines."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -1,7 +1,5 @@
 """What the reading commands share: their options, and asking for this process's workspace and environment."""
 
-from __future__ import annotations
-
 import argparse
 import os
 import sys

@@ -1,7 +1,5 @@
 """Skills as `list` draws them in a terminal, each on one line."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 

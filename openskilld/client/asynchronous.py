@@ -3,19 +3,16 @@
 import asyncio
 import functools
 from collections.abc import Callable, Coroutine
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar, Unpack
+from typing import Any, Concatenate, Self, Unpack
 
 from openskilld.client.blocking import Client, Folder, Options
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
-
-def _in_thread(
+def _in_thread[**P, T](
     method: Callable[Concatenate[Client, P], T],
-) -> Callable[Concatenate["AsyncClient", P], Coroutine[Any, Any, T]]:
+) -> Callable[Concatenate[AsyncClient, P], Coroutine[Any, Any, T]]:
     # A thread rather than an asynchronous socket, because without a daemon the engine itself reads the disk.
-    async def call(self: "AsyncClient", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def call(self: AsyncClient, /, *args: P.args, **kwargs: P.kwargs) -> T:
         return await asyncio.to_thread(method, self._client, *args, **kwargs)
 
     functools.update_wrapper(call, method)

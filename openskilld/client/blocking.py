@@ -1,7 +1,5 @@
 """The Python client."""
 
-from __future__ import annotations
-
 import binascii
 import json
 import os

@@ -1,7 +1,5 @@
 """Follows `/v1/events`."""
 
-from __future__ import annotations
-
 import json
 
 from openskilld.client.wire import Connection, Unreachable, refusal

@@ -1,7 +1,5 @@
 """The environment that `exec` runs a command in. The engine is loaded here only where nothing else will do."""
 
-from __future__ import annotations
-
 import fcntl
 import json
 import os

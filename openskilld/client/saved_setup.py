@@ -3,8 +3,6 @@ Where there is no daemon, `exec` saves what it found out with the stamp of every
 While those hold, the next `exec` need not load the engine. A setup has the names of variables, and never a value.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os
@@ -65,7 +63,7 @@ def recall(question: str) -> ExecSetup | None:
             if check.wait(_CHECK_SECONDS) and check.result():
                 _count_use(saved)
                 return saved["setup"]
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         pass  # there is none, or it is damaged
     return None
 

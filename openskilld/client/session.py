@@ -1,7 +1,5 @@
 """Asks the daemon, or the same engine in this process when no daemon can be reached."""
 
-from __future__ import annotations
-
 import _thread
 import json
 import os

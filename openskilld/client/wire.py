@@ -1,7 +1,5 @@
 """Just enough HTTP to ask our own daemon: `http.client` alone would take longer to import than the answer."""
 
-from __future__ import annotations
-
 import _socket
 import json
 import os
@@ -129,7 +127,7 @@ def _connect(path: str, timeout: float | None) -> _socket.socket:
         failure = foreign
     except PermissionError as error:
         failure = Unreachable(f"a sandbox or file mode denies the socket {path} ({error.strerror})", denied=True)
-    except (FileNotFoundError, NotADirectoryError, ConnectionRefusedError):
+    except FileNotFoundError, NotADirectoryError, ConnectionRefusedError:
         failure = Unreachable(f"no daemon is listening on {path}")
     except OSError as error:
         failure = Unreachable(f"cannot connect to {path} ({error})", surprising=True)

@@ -41,15 +41,15 @@ class Snapshot(Struct, frozen=True):
     marks: Mapping[str, int]
 
     @staticmethod
-    def of(catalog: Catalog) -> "Snapshot":
+    def of(catalog: Catalog) -> Snapshot:
         return Snapshot(catalog.revision, _marks(catalog))
 
     @staticmethod
     @per_verdicts
-    def of_workspace(catalog: Catalog) -> "Snapshot":
+    def of_workspace(catalog: Catalog) -> Snapshot:
         return Snapshot(catalog.revision, {name: verdict.mark for name, verdict in catalog.own.items()})
 
-    def since(self, earlier: "Snapshot") -> Change:
+    def since(self, earlier: Snapshot) -> Change:
         now, before = self.marks, earlier.marks
         names = [] if now is before else sorted(changed_names(before, now))
         return Change(

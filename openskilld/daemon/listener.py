@@ -71,7 +71,7 @@ def _is_live(path: str) -> bool:
         probe.settimeout(1)
         try:
             probe.connect(path)
-        except (BlockingIOError, TimeoutError):
+        except BlockingIOError, TimeoutError:
             return True
         except OSError:
             return False

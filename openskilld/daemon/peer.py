@@ -20,7 +20,7 @@ class Peer:
     """`on_traffic` hears of each sign of life, with the bytes of request that it brought."""
 
     def __init__(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, on_traffic: Callable[["Peer", int], None]
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, on_traffic: Callable[[Peer, int], None]
     ) -> None:
         self.uid = peer_uid(writer.get_extra_info("socket"))
         self._reader, self._writer, self._on_traffic = reader, writer, on_traffic

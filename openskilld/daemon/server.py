@@ -8,7 +8,7 @@ import time
 import weakref
 from collections import Counter
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 from urllib.parse import parse_qs, unquote
 
 from openskilld import __version__
@@ -26,8 +26,6 @@ from openskilld.daemon.peer import Peer, error_response
 from openskilld.daemon.streams import Streams
 from openskilld.engine.cache import owned_bytes
 from openskilld.engine.caller import Caller
-
-T = TypeVar("T")
 
 _WORKERS_A_WORKSPACE = 3  # more would only wait for the same check, or be lost to the same stall
 _RECENT_BYTES = 8 * 2**20
@@ -115,7 +113,7 @@ class Handler:
 
         await self._streams.serve(http, connection, *await self._on_worker(http, given, work))
 
-    async def _on_worker(self, http: HttpRequest, given: dict[str, object], work: Callable[[], T]) -> T:
+    async def _on_worker[T](self, http: HttpRequest, given: dict[str, object], work: Callable[[], T]) -> T:
         loop = asyncio.get_running_loop()
 
         def guarded() -> T:
@@ -149,7 +147,7 @@ def _given_keys(http: HttpRequest) -> dict[str, object]:
     given: dict[str, object] = {key: found if len(found) > 1 else found[0] for key, found in query.items()}
     try:
         posted = json.loads(http.body) if http.body.strip() else {}
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         posted = None
     if not isinstance(posted, dict):
         raise bad_request('The body must be a JSON object, such as {"workspace": "/src/app"}.')

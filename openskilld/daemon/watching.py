@@ -1,7 +1,5 @@
 """Decides how each root is followed: by the barrier where it can be trusted, else by watchdog, else by polling."""
 
-from __future__ import annotations
-
 import logging
 import sys
 import threading
@@ -87,7 +85,7 @@ def _start_barrier(on_change: Callable[[], None]) -> Barrier | None:
 
     try:
         barrier = Barrier(on_change)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None  # watchdog meets the same cause, and reports it for each root
     threading.Thread(target=barrier.listen, name="barrier", daemon=True).start()
     return barrier

@@ -36,7 +36,7 @@ class Seen(Struct):
 class Watches:
     """One tree's share of the barrier."""
 
-    def __init__(self, barrier: "Barrier", real_path: str) -> None:
+    def __init__(self, barrier: Barrier, real_path: str) -> None:
         self.real_path = real_path
         self.mounts: tuple[Mount, ...] = ()
         self.numbers: dict[str, int] = {}

@@ -1,7 +1,5 @@
 """The skill files of one root, kept current. A file costs each check one `stat`, unless a watch vouches for it."""
 
-from __future__ import annotations
-
 import errno
 import os
 import weakref
@@ -112,7 +110,7 @@ class Tree(Checked[Scan]):
         current, recorded = current_stamps(paths.values()), list(map(self.stamps.__getitem__, paths))
         if current == recorded and not reshaped:
             return self._value
-        changed = list(compress(paths, map(ne, current, recorded)))
+        changed = list(compress(paths, map(ne, current, recorded, strict=True)))
         self._all_watched = False
         warnings = self._value.warnings
         if (reshaped or not all(map(self._reread, changed))) and not self._walk_below({*reshaped, *changed}):

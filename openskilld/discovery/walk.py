@@ -49,13 +49,13 @@ class Walk(Struct):
     _folders: deque[_Folder] = field(default_factory=deque)
     _links: deque[_Folder] = field(default_factory=deque)
 
-    def run(self) -> "Walk":
+    def run(self) -> Walk:
         if self.root.only is not None:
             return self._take_only(sorted(self.root.only))
         self._links.append(_Folder(self.root.path, self.real_path, os.path.basename(self.root.path), 0))
         return self._go_through()
 
-    def run_below(self, names: Iterable[str]) -> "Walk":
+    def run_below(self, names: Iterable[str]) -> Walk:
         """Only these entries of the root."""
         for name in sorted(names):
             real = f"{self.real_path}/{name}"
@@ -64,7 +64,7 @@ class Walk(Struct):
                 self._folders.append(_Folder(f"{self.root.path}/{name}", real, name, 1))
         return self._go_through() if self.plain else self
 
-    def _go_through(self) -> "Walk":
+    def _go_through(self) -> Walk:
         seen: set[str] = set()
         listed = 0
         # Links wait until last, so that a folder reached twice is known by its own path.
@@ -87,7 +87,7 @@ class Walk(Struct):
                 self._list(folder)
         return self
 
-    def _take_only(self, files: list[tuple[str, str]]) -> "Walk":
+    def _take_only(self, files: list[tuple[str, str]]) -> Walk:
         parts = [file.split("/") for file, _ in files]
         for above in sorted({"", *("/" + "/".join(each[:end]) for each in parts for end in range(1, len(each) - 1))}):
             self.stamps[self.root.path + above] = stamp_at(self.real_path + above)

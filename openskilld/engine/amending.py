@@ -3,13 +3,11 @@ Values that are made from all of a catalog's winners, but kept up at the cost of
 catalog after a change, or from the user's skills for a workspace.
 """
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Collection, Mapping
 from itertools import compress, filterfalse
 from operator import is_not
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Concatenate
 
 from openskilld.engine.cache import Memo, per_verdicts
 from openskilld.pipeline.verdict import Verdict
@@ -17,15 +15,13 @@ from openskilld.pipeline.verdict import Verdict
 if TYPE_CHECKING:
     from openskilld.engine.catalog import Catalog
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
 Verdicts = Collection[Verdict]
 
 FEW_CHANGES = 100  # past that, beginning again is about as quick
 
 
-def amendable(
+def amendable[**P, T](
     empty: T,
 ) -> Callable[[Callable[Concatenate[T, Verdicts, Verdicts, P], T]], Callable[Concatenate[Catalog, P], T]]:
     """
@@ -70,12 +66,12 @@ def successor(earlier: Catalog | None, winners: Mapping[str, Verdict], changed: 
 
 def changed_names(before: Mapping[str, object], now: Mapping[str, object]) -> list[str]:
     """Those that are new, gone or stand for another object."""
-    changed = list(compress(now, map(is_not, now.values(), map(before.get, now))))
+    changed = list(compress(now, map(is_not, now.values(), map(before.get, now), strict=True)))
     kept = len(now) - sum(name not in before for name in changed)
     return changed + list(filterfalse(now.__contains__, before)) if kept < len(before) else changed
 
 
-def amended_table(earlier: dict[str, T], gone: Verdicts, come: dict[str, T]) -> dict[str, T]:
+def amended_table[T](earlier: dict[str, T], gone: Verdicts, come: dict[str, T]) -> dict[str, T]:
     """For a table by name. It is the same object if nothing in it has changed."""
     lost = [verdict.name for verdict in gone if verdict.name in earlier and verdict.name not in come]
     if not (lost or come):

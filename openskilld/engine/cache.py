@@ -3,8 +3,6 @@ Caches for what a feature derives from a catalog. Each function has its own, and
 are bounded in bytes: past the limit, the values used longest ago are dropped, and made again when they are next needed.
 """
 
-from __future__ import annotations
-
 import functools
 import gc
 import itertools
@@ -13,7 +11,7 @@ import threading
 import weakref
 from collections.abc import Callable, Hashable
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate
 
 from msgspec import Struct, field
 
@@ -23,8 +21,6 @@ if TYPE_CHECKING:
     from openskilld.engine.catalog import Catalog
     from openskilld.pipeline.verdict import Verdict
 
-P = ParamSpec("P")
-T = TypeVar("T")
 
 MAX_BYTES = 24 * 2**20
 BYTES_A_SKILL = 8000  # on top of that: enough for fifty workspaces that each have a block and a hook of their own
@@ -90,6 +86,8 @@ class _Allowance:
 
 
 _allowance = _Allowance()
+# What a part counts when it is looked at as below and only its owner refers to it. Pythons differ in this.
+_UNSHARED = 1 + next(sys.getrefcount(part) for part in [object()])
 
 
 def owned_bytes(value: object, depth: int = 8) -> int:
@@ -97,9 +95,8 @@ def owned_bytes(value: object, depth: int = 8) -> int:
     if not depth or isinstance(value, str | bytes):
         return sys.getsizeof(value)
     step, parts = _some_parts(value)
-    # One reference each from the value, `parts`, `part` and the call.
     return sys.getsizeof(value) + step * sum(
-        owned_bytes(part, depth - 1) for part in parts if sys.getrefcount(part) <= 4
+        owned_bytes(part, depth - 1) for part in parts if sys.getrefcount(part) <= _UNSHARED
     )
 
 
@@ -117,7 +114,7 @@ def _some_parts(value: object) -> tuple[int, list[object]]:
     return (step := len(parts) // _SAMPLE | 1), parts[::step]
 
 
-def _cached(
+def _cached[**P, T](
     memo_of: Callable[[Catalog], Memo], make: Callable[Concatenate[Catalog, Disk, P], T]
 ) -> Callable[Concatenate[Catalog, P], T]:
     @functools.wraps(make)
@@ -141,7 +138,7 @@ def _cached(
     return cached
 
 
-def _without_disk(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, Disk, P], T]:
+def _without_disk[**P, T](make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, Disk, P], T]:
     @functools.wraps(make)
     def without_disk(catalog: Catalog, disk: Disk, /, *args: P.args, **kwargs: P.kwargs) -> T:
         return make(catalog, *args, **kwargs)
@@ -149,17 +146,21 @@ def _without_disk(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concat
     return without_disk
 
 
-def per_catalog_and_disk(make: Callable[Concatenate[Catalog, Disk, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+def per_catalog_and_disk[**P, T](
+    make: Callable[Concatenate[Catalog, Disk, P], T],
+) -> Callable[Concatenate[Catalog, P], T]:
     """Keeps each result while the catalog is current and nothing that `make` read through its `Disk` has changed."""
     return _cached(attrgetter("derived"), make)
 
 
-def per_catalog(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+def per_catalog[**P, T](make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
     """For what follows from the catalog and the arguments alone."""
     return per_catalog_and_disk(_without_disk(make))
 
 
-def per_verdicts_and_disk(make: Callable[Concatenate[Catalog, Disk, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+def per_verdicts_and_disk[**P, T](
+    make: Callable[Concatenate[Catalog, Disk, P], T],
+) -> Callable[Concatenate[Catalog, P], T]:
     """
     One value for all callers who have the same verdicts, in whichever workspace. So `make` may use the catalog's
     verdicts, `settings`, `profile`, `paths` and `machine.places`, but not its `caller`, `roots` or `warnings`.
@@ -167,12 +168,14 @@ def per_verdicts_and_disk(make: Callable[Concatenate[Catalog, Disk, P], T]) -> C
     return _cached(attrgetter("shared"), make)
 
 
-def per_verdicts(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+def per_verdicts[**P, T](make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
     """The same, for what reads no file."""
     return per_verdicts_and_disk(_without_disk(make))
 
 
-def per_outline_and_disk(make: Callable[Concatenate[Catalog, Disk, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+def per_outline_and_disk[**P, T](
+    make: Callable[Concatenate[Catalog, Disk, P], T],
+) -> Callable[Concatenate[Catalog, P], T]:
     """
     Like `per_catalog_and_disk`, but the value outlasts an edit to a skill's description or body. So it may rest on
     names, paths, gates and states, but not on those words, and a `Verdict` in it may be out of date.
@@ -180,6 +183,6 @@ def per_outline_and_disk(make: Callable[Concatenate[Catalog, Disk, P], T]) -> Ca
     return _cached(attrgetter("outline"), make)
 
 
-def per_outline(make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
+def per_outline[**P, T](make: Callable[Concatenate[Catalog, P], T]) -> Callable[Concatenate[Catalog, P], T]:
     """The same, for what reads no file."""
     return per_outline_and_disk(_without_disk(make))

@@ -31,13 +31,13 @@ class Catalog(Struct, eq=False, weakref=True):
     others: list[Verdict]  # shadowed or invalid
     warnings: list[str]  # about folders rather than files
     shared: Memo  # where `per_verdicts` keeps its values
-    beneath: "Catalog | None" = None
+    beneath: Catalog | None = None
     own: dict[str, Verdict] = {}  # the winners that the workspace adds or changes; the rest are `common`'s
     derived: Memo = field(default_factory=Memo)  # where `per_catalog` keeps its values
     outline: Memo = field(default_factory=Memo)  # and `per_outline`
 
     @property
-    def common(self) -> "Catalog":
+    def common(self) -> Catalog:
         """The user-level skills alone, one object for every workspace."""
         return self.beneath or self
 

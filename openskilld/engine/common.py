@@ -69,7 +69,7 @@ class Common:
         settings: Settings,
         places: Places,
         trees: Sequence[Tree],
-        peers: Callable[[], list["Common"]],
+        peers: Callable[[], list[Common]],
         on_change: Callable[[], None],
     ) -> None:
         self.caller = standpoint.caller
@@ -136,4 +136,4 @@ def is_current(trees: Sequence[Tree], scans: list[Scan]) -> bool:
 
 
 def are_same(these: list[Scan], those: list[Scan]) -> bool:
-    return len(these) == len(those) and all(map(is_, these, those))
+    return len(these) == len(those) and all(map(is_, these, those, strict=True))

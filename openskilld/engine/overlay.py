@@ -33,7 +33,7 @@ def laid_over(
 
 
 @per_verdicts
-def _overlays(plain: Catalog) -> "weakref.WeakValueDictionary[tuple[Root, ...], Catalog]":
+def _overlays(plain: Catalog) -> weakref.WeakValueDictionary[tuple[Root, ...], Catalog]:
     return weakref.WeakValueDictionary()
 
 

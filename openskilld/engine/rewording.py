@@ -29,7 +29,7 @@ def reworded(
         if len(old.files) != len(new.files):
             return None
         if old is not new:
-            differing = compress(range(len(new.files)), map(is_not, old.files, new.files))
+            differing = compress(range(len(new.files)), map(is_not, old.files, new.files, strict=True))
             edits += [(root, old.files[index], new.files[index]) for index in differing]
     if len(edits) > FEW_CHANGES:
         return None

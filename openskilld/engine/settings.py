@@ -1,7 +1,6 @@
 """All that the user has set up (config, trust, login record and plugins), kept current."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,8 +16,6 @@ from openskilld.settings.login import Login, read_login
 from openskilld.settings.saving import SaveGuard
 from openskilld.settings.secrets import Secrets, secrets_record, with_secrets
 from openskilld.settings.trust import Trust, trust_record
-
-T = TypeVar("T")
 
 
 class Settings(Struct, frozen=True):
@@ -62,7 +59,7 @@ class LiveSettings(Fresh[Settings]):
 
         problems += [*self._guard.remarks, *_unread_config(places, disk)]
 
-        def record(read: Callable[[], T], otherwise: T) -> T:
+        def record[T](read: Callable[[], T], otherwise: T) -> T:
             try:
                 return read()
             except OpenskilldError as error:

@@ -5,12 +5,10 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from contextvars import ContextVar
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.tasks import Task
-
-T = TypeVar("T")
 
 PATIENCE = 3.0  # seconds
 SHORT_PATIENCE = 0.5  # once one call has hung, so that no request waits five seconds in all
@@ -46,7 +44,7 @@ class Leash:
         self._hanging: set[_Call] = set()
         self._ban = 0
 
-    def call(self, name: str, work: Callable[[], T], subject: Hashable = None) -> T:
+    def call[T](self, name: str, work: Callable[[], T], subject: Hashable = None) -> T:
         """Raises `Hung`. A hang over one `subject`, such as a skill, does not at once stop calls about others."""
         call, hanging = (name, subject), self._hanging
         if hanging and (call in hanging or sum(each == name for each, _ in hanging.copy()) >= _MOST_HANGING):
@@ -86,7 +84,7 @@ class _Run:
     inside: tuple[Leash, _Call, float] | None = None  # the call under way, and when it began
     on_end: Callable[[], None] | None = None  # set once it is left behind
 
-    def do(self, work: Callable[[], T]) -> T:
+    def do[T](self, work: Callable[[], T]) -> T:
         _run.set(self)
         return work()
 
@@ -98,7 +96,7 @@ class _Run:
 _run: ContextVar[_Run] = ContextVar("run")
 
 
-def supervised(work: Callable[[], T]) -> T:
+def supervised[T](work: Callable[[], T]) -> T:
     """
     Runs `work` on another thread, and again whenever a plugin hangs in it, which then raises `Hung` at once. So it must
     take no lock. Each leashed call does this for itself; around many calls, it saves a change of thread for each.

@@ -8,7 +8,7 @@ import weakref
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any
 
 import pluggy
 from msgspec import Struct
@@ -21,8 +21,6 @@ from openskilld.hooks import specs
 from openskilld.hooks.files import Package, PluginFiles, Script
 from openskilld.hooks.leash import PATIENCE, SHORT_PATIENCE, Hung, Leash, interrupt_later, supervised
 from openskilld.skill.model import Skill
-
-T = TypeVar("T")
 
 # For each hook, the modules that are imported when it is first called. In a package, each module is a plugin.
 BuiltIn = Mapping[str, Sequence[str]]
@@ -145,7 +143,7 @@ class Plugins:
             plugin.leash = Leash(name, partial(setattr, plugin, "error"), partial(_next_epoch, weakref.ref(self)))
             self._set_up(plugin, "on import", partial(self._load, plugin, load))
 
-    def supervise(self, work: Callable[[], T]) -> T:
+    def supervise[T](self, work: Callable[[], T]) -> T:
         """For work that may call plugins many times. It may be run twice, and must take no lock."""
         return supervised(work) if self.foreign else work()
 
@@ -261,7 +259,7 @@ class Plugins:
         self._manager.check_pending()
 
 
-def _next_epoch(plugins: "weakref.ref[Plugins]") -> None:
+def _next_epoch(plugins: weakref.ref[Plugins]) -> None:
     if found := plugins():
         found.epoch += 1
 

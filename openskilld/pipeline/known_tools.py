@@ -35,6 +35,7 @@ _TABLE = {
         postgresql: psql pg_dump pg_restore / libpq postgresql-client
         powershell: pwsh
         python=3.10: python3.10; python=3.11: python3.11; python=3.12: python3.12; python=3.13: python3.13
+        python=3.14: python3.14; python=3.15: python3.15
         redis-server: redis-cli redis-server / redis redis-tools
         ripgrep: rg
         sqlite: sqlite3

@@ -31,7 +31,7 @@ class Machine:
         self.disk = disk
         self._found: dict[str, str | None] = {}
 
-    def at_login(self) -> "Machine":
+    def at_login(self) -> Machine:
         """With this host's own OS and the login PATH. What is looked at through it is watched here too."""
         path = os.pathsep.join(self.login_path)
         return Machine(sys.platform, path, path, self.variables, self.settings, self.places, self.disk)

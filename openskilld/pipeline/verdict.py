@@ -48,10 +48,10 @@ class Verdict(Struct, eq=False, gc=False):
     config_keys: tuple[str, ...] = ()  # its entries under `skills` in the config
     own: SkillConfig = SkillConfig()  # those entries as one
     variables: tuple[str, ...] = ()  # what `exec` may set from them
-    displaced: "Verdict | None" = None  # for an untrusted winner, the trusted skill that keeps the typed command
+    displaced: Verdict | None = None  # for an untrusted winner, the trusted skill that keeps the typed command
     _mark: int = 0
 
-    def equals(self, other: "Verdict") -> bool:
+    def equals(self, other: Verdict) -> bool:
         """Field by field. `==` goes by identity, which is far quicker and lets a verdict be a key."""
         return self.root is other.root and astuple(self) == astuple(replace(other, _mark=self._mark))
 

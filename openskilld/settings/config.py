@@ -179,7 +179,7 @@ def _content(path: str) -> bytes | None:
     try:
         with open(path, "rb", opener=lambda name, flags: os.open(name, flags | os.O_NONBLOCK)) as file:
             return file.read()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         if any(os.path.islink(each) and not os.path.exists(each) for each in (path, os.path.dirname(path))):
             raise OSError(errno.ENOENT, "it is reached through a link that leads nowhere") from None
         return None

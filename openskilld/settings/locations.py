@@ -4,8 +4,6 @@ Where a value stands in a config file, so that `exec` can read a secret without 
 A location counts words and separators, not bytes, so that it does not give away how long the value is.
 """
 
-from __future__ import annotations
-
 import os
 import re
 

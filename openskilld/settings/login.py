@@ -36,7 +36,7 @@ class Login(Struct, forbid_unknown_fields=True, frozen=True, omit_defaults=True)
         return f"Login(path={self.path!r}, recorded={self.recorded})"
 
     @classmethod
-    def of(cls, environment: Mapping[str, str]) -> "Login":
+    def of(cls, environment: Mapping[str, str]) -> Login:
         return cls(
             path=environment.get("PATH", ""),
             names=frozenset(name for name, value in environment.items() if value.strip()),
@@ -44,7 +44,7 @@ class Login(Struct, forbid_unknown_fields=True, frozen=True, omit_defaults=True)
         )
 
     @classmethod
-    def of_process(cls) -> "Login":
+    def of_process(cls) -> Login:
         return cls.of(os.environ)
 
 

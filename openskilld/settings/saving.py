@@ -56,7 +56,7 @@ class SaveGuard:
         self.remarks = [remark for remarks in self._blanks.values() for remark in remarks]
 
 
-def _mapping(value: "Value | None") -> dict[str, Value]:
+def _mapping(value: Value | None) -> dict[str, Value]:
     return value if isinstance(value, dict) else {}
 
 

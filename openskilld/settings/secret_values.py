@@ -1,7 +1,5 @@
 """Gives `exec` a skill's secrets. It runs before each of an agent's commands, so it imports only what it must."""
 
-from __future__ import annotations
-
 import json
 import os
 
@@ -52,7 +50,7 @@ def _stored(file: str, keys: list[str]) -> list[_Entry]:
         return [skills[key] for key in keys if key in skills]
     except FileNotFoundError:
         return []
-    except (ValueError, AttributeError, TypeError):
+    except ValueError, AttributeError, TypeError:
         raise OpenskilldError("bad_record", f"Cannot read {file}. See `openskilld doctor`.", 500) from None
 
 

@@ -17,7 +17,7 @@ _TOKEN = re.compile(
 )
 
 
-def read_inline(text: str, line: int) -> "Value | None":
+def read_inline(text: str, line: int) -> Value | None:
     """The collection that `text` opens with, or None where guessing its shape could lose something."""
     top: list[Value] = []
     stack: list[list[Value] | dict[str, Value]] = [top]

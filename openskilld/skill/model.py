@@ -1,7 +1,7 @@
 """What a skill file declares."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct
@@ -11,7 +11,7 @@ from openskilld.skill.lures.lure import Lure
 
 # Scalars stay text as typed: `off` is a fine name and `1.10` a fine version.
 if TYPE_CHECKING:
-    Value: TypeAlias = "str | list[Value] | dict[str, Value]"
+    type Value = str | list[Value] | dict[str, Value]
 else:
     Value = Any  # msgspec cannot follow an alias that names itself
 

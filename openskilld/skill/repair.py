@@ -72,7 +72,7 @@ def _value(key: str, rest: str, reader: Reader, depth: int) -> Value:
     return rest.strip()
 
 
-def _parsed(rest: str, reader: Reader, depth: int) -> "Value | None":
+def _parsed(rest: str, reader: Reader, depth: int) -> Value | None:
     try:
         node = compose(f"key: {rest}\n", reader.first_line)
         return reader.value(node.value[0][1], depth + 1) if node and len(node.value) == 1 else None

@@ -10,15 +10,15 @@ _NOTHING = frozenset(("", "~", "null", "none"))
 _SEPARATORS = re.compile(r"[\s,，;\[\]\"'“”‘’]+")
 
 
-def flag(value: "Value | None") -> bool | None:
+def flag(value: Value | None) -> bool | None:
     return _FLAGS.get(value.strip().lower()) if isinstance(value, str) else None
 
 
-def is_nothing(value: "Value | None") -> bool:
+def is_nothing(value: Value | None) -> bool:
     return value.strip().lower() in _NOTHING if isinstance(value, str) else not value
 
 
-def prose(value: "Value | None") -> str:
+def prose(value: Value | None) -> str:
     """Any value as one line of text."""
     if isinstance(value, str):
         return one_line(value)

@@ -40,7 +40,7 @@ def scan(words: list[str], place: str) -> Iterator[Finding]:
     try:
         # Scanners exit 1 when they find something, so only the output tells whether one worked.
         runs = msgspec.json.decode(output)["runs"]
-    except (msgspec.DecodeError, KeyError, TypeError):
+    except msgspec.DecodeError, KeyError, TypeError:
         last = errors.decode(errors="replace").strip().rpartition("\n")[2]
         raise ValueError(f"{words[0]} printed no SARIF and exited with status {status}. {last}") from None
     for run in runs:

@@ -85,7 +85,8 @@ def test_an_upgrade_from_the_first_release_replaces_the_running_daemon(service):
     service.skill("deploy")
     service.run(f"mkdir -p project; openskilld trust project; {service.command('install')}")
     assert service.ask("status")["version"] == "0.1.0"
-    service.run(f"{PIPX} install --force /srv/new/*.whl")
+    service.run(f"{PIPX} uninstall openskilld && mv unpacked .local/pipx/venvs/openskilld")
+    service.run(f"{PIPX} install --force --python /opt/python/bin/python3 /srv/new/*.whl")
     status = json.loads(service.run("openskilld status --json"))
     assert (status["running"], status["service"], status["version"]) == (True, True, __version__)
     assert "Cannot read" not in str(status["notices"]) and "deploy" in service.ask("prompt")["full"]

@@ -100,7 +100,7 @@ def _locks(places: Places, folders: list[str]) -> list[str]:
     return [running_lock(places, folder) for folder in folders]
 
 
-def _installs(catalog: Catalog, verdict: Verdict) -> "tuple[list[Step], list[str]]":
+def _installs(catalog: Catalog, verdict: Verdict) -> tuple[list[Step], list[str]]:
     from openskilld.features.install.explain import install_command, next_move
     from openskilld.features.install.plan import need_of
 

@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 import argparse
 
 from openskilld.cli.output import print_table

@@ -1,7 +1,5 @@
 """Whatever goes wrong, this exits 0 and soon: to a host, any other exit is an error or blocks the user's message."""
 
-from __future__ import annotations
-
 import argparse
 import json
 import os

@@ -15,6 +15,7 @@ from openskilld.features.install.record import log_path
 from openskilld.features.install.space import size_text
 from openskilld.features.install.step import Step
 from openskilld.features.install.store import is_claimed
+from openskilld.features.libraries.kept import reading_many
 from openskilld.features.libraries.running import library_note
 from openskilld.pipeline.verdict import Verdict
 
@@ -28,7 +29,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    installation = Installation(App().engine, Caller(args.workspace), args.names, show_progress, args.upgrade)
+    engine, caller = App().engine, Caller(args.workspace)
+    with reading_many(engine.places.state, () if args.names else engine.catalog(caller).winners.values()):
+        installation = Installation(engine, caller, args.names, show_progress, args.upgrade)
     print("\n".join(map(safe, [_summary(installation, args.upgrade), *_details(installation)])), flush=True)
     if args.dry_run:
         for verdict in installation.named:

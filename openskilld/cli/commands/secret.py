@@ -11,7 +11,7 @@ from openskilld.cli.reading import workspace_argument
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(dest="action", required=True)
+    actions = parser.add_subparsers(prog=parser.prog, dest="action", required=True)
     store = actions.add_parser("set", help="store a value, from a hidden prompt or standard input")
     store.add_argument("name", metavar="NAME")
     store.add_argument("variable", metavar="VAR")

@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     return 1 if session.unreachable else 0
 
 
-def _search(search: "SearchStatus") -> list[str]:
+def _search(search: SearchStatus) -> list[str]:
     head: str = search["state"]
     if search["model"]:
         head += f", {search['embedded']:,} of {search['skills']:,} skills embedded with {search['model']}"

@@ -8,6 +8,7 @@ from openskilld.cli.reading import workspace_argument
 from openskilld.engine.caller import Caller
 from openskilld.features.install.space import size_text
 from openskilld.features.install.upkeep import ToolRow, ToolsReport, tools_report
+from openskilld.features.libraries.kept import reading_many
 
 
 def arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +18,9 @@ def arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    report = tools_report(App().engine, Caller(args.workspace), args.prune)
+    engine, caller = App().engine, Caller(args.workspace)
+    with reading_many(engine.places.state, engine.catalog(caller).winners.values()):
+        report = tools_report(engine, caller, args.prune)
     if args.json:
         print(json.dumps(report))
         return 0

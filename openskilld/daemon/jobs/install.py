@@ -1,7 +1,5 @@
 """Installs what needs no approval, in the background. A request can hasten that, and never widen it."""
 
-from __future__ import annotations
-
 import itertools
 import logging
 import threading

@@ -1,5 +1,6 @@
 """Notices that the package has been replaced under the daemon, which would go on to import a mix of two releases."""
 
+import glob
 import logging
 import os
 import signal
@@ -52,9 +53,11 @@ def restart(*, is_service: bool) -> NoReturn:
 
 
 def _installed() -> tuple[int, int] | None:
+    # An upgrade that brings a newer Python puts the package under another lib/python3.N.
+    places = glob.escape(openskilld.__file__).replace(f"/python3.{sys.version_info.minor}/site-", "/python3.*/site-")
     try:
-        status = os.stat(openskilld.__file__)
-    except OSError:
+        status = os.stat(openskilld.__file__ if os.path.exists(openskilld.__file__) else glob.glob(places)[0])
+    except OSError, IndexError:
         return None
     return status.st_ino, status.st_mtime_ns
 
@@ -63,5 +66,5 @@ def _imports() -> bool:
     command = [sys.executable, "-P", "-c", "import openskilld.daemon.daemon"]
     try:
         return not subprocess.run(command, capture_output=True, timeout=_IMPORT_SECONDS).returncode
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return False

@@ -24,11 +24,11 @@ class Units(Struct, frozen=True):
     folder: str
 
     @classmethod
-    def of_user(cls, folder: str | None = None) -> "Units":
+    def of_user(cls, folder: str | None = None) -> Units:
         return cls(False, "openskilld", folder or _user_folder())
 
     @classmethod
-    def of_system(cls, folder: str | None = None) -> "Units":
+    def of_system(cls, folder: str | None = None) -> Units:
         return cls(True, f"openskilld@{_user_name()}", folder or "/etc/systemd/system")
 
     @property

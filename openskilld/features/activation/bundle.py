@@ -70,7 +70,7 @@ class Bundle:
             raise self._refusal(name, reason)
         try:
             return read_regular(real, limit)[0]
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             raise self._missing(name) from None
         except OSError as error:
             raise self._refusal(name, describe(error)) from None

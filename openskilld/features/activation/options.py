@@ -65,7 +65,7 @@ def _honoured(verdict: Verdict) -> Mapping[str, Value]:
     return fields if verdict.root.trusted else {key: fields[key] for key in fields if key not in _NEED_TRUST}
 
 
-def _tool_rules(value: "Value | None", folders: Mapping[str, str]) -> list[str]:
+def _tool_rules(value: Value | None, folders: Mapping[str, str]) -> list[str]:
     if is_nothing(value):
         return []
     # Joined first, because YAML's `[Bash(a, b)]` splits a rule at its comma.

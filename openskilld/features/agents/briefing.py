@@ -118,7 +118,7 @@ class Briefing(Struct, frozen=True):
     def _section(self, heading: str, skills: Sequence[Verdict]) -> str:
         # Only a few are suggested, so their scripts can be read for the libraries that they need.
         notes = [running_note(self.catalog, each) if heading == _SUGGESTED else each.exec_note for each in skills]
-        return heading + "".join(map(self._entry, skills, notes)) if skills else ""
+        return heading + "".join(map(self._entry, skills, notes, strict=True)) if skills else ""
 
     def _entry(self, verdict: Verdict, note: str) -> str:
         description = f"{shorten(verdict.description, LONGEST_DESCRIPTION)} {note}".rstrip()

@@ -9,7 +9,6 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable
-from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -26,9 +25,6 @@ MAX_CONVERSATIONS = 200
 MAX_NAMES = 200
 MAX_PROJECT_COMMANDS = 500
 _MARKS_IN_FLIGHT = 16
-
-
-T = TypeVar("T")
 
 
 class StoredMarks(Struct):
@@ -145,7 +141,7 @@ def _write(path: str, content: Struct) -> None:
     write_atomically(path, json.dumps({"version": 1, **msgspec.to_builtins(content)}).encode(), durable=False)
 
 
-def _read(path: str, kind: type[T]) -> T | None:
+def _read[T](path: str, kind: type[T]) -> T | None:
     try:
         return Record(path, kind).find()
     except OpenskilldError:

@@ -28,7 +28,7 @@ class Marks(Struct, eq=False):
     steps: tuple[tuple[str, dict[str, str]], ...] = ()  # back in time: each earlier key, with the marks that differed
 
     @classmethod
-    def of(cls, by_name: dict[str, str]) -> "Marks":
+    def of(cls, by_name: dict[str, str]) -> Marks:
         return cls(by_name, _short_hash("\0".join([*by_name, *by_name.values()]), 12))
 
     def since(self, key: str, stored: Callable[[str], dict[str, str] | None]) -> dict[str, str] | None:
@@ -50,7 +50,7 @@ class LayeredMarks(Struct, frozen=True):
     own: Marks
 
     @classmethod
-    def of(cls, catalog: Catalog, differing: Mapping[str, Verdict]) -> "LayeredMarks":
+    def of(cls, catalog: Catalog, differing: Mapping[str, Verdict]) -> LayeredMarks:
         """`differing` are the winners that are not those of the user-level skills alone."""
         return cls(_common(catalog.common), Marks.of({name: _mark(each) for name, each in differing.items()}))
 

@@ -21,7 +21,7 @@ class Release(Struct, frozen=True):
     secrets: bool  # those under its own name
 
     @classmethod
-    def of(cls, catalog: Catalog, name: str) -> "Release":
+    def of(cls, catalog: Catalog, name: str) -> Release:
         verdict = catalog.find(name)
         approved = catalog.settings.approvals.of(verdict.root.scope, verdict.name).lures
         lures = [each for each in facts_of(verdict.file).findings if each.mark and each.mark not in approved]

@@ -89,7 +89,7 @@ def _changed(content: bytes, patch: Patch, places: Places) -> bytes:
         if compose(new) is None:  # a file with no keys looks like one that is half saved
             new += f"version: {VERSION}\n"
         faithful = _is_faithful(before, _load(new), patch)
-    except (Malformed, yaml.YAMLError):
+    except Malformed, yaml.YAMLError:
         raise CannotEdit(places.config_file, "is laid out in a way that cannot be edited", patch) from None
     except Unreadable as error:
         message = f"Nothing was changed, because {places.config_file} would not load: {error.cause}."

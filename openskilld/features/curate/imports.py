@@ -92,7 +92,7 @@ def take_back(places: Places) -> Curated:
     return Curated(done, notes, "openskilld import openclaw")
 
 
-def _reversed(taken: Taken, places: Places) -> Iterator[tuple[tuple[str, ...], "Change | None"]]:
+def _reversed(taken: Taken, places: Places) -> Iterator[tuple[tuple[str, ...], Change | None]]:
     """For each key that the import set and that is still there, what removes it; None if it has to stay."""
     projects, written = load_config(places).projects, written_config(places)
     found = list(_still_there(as_spelt(taken.patch, written, places), written))

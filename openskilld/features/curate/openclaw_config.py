@@ -110,7 +110,7 @@ class OpenClawFiles(Struct):
 
         try:
             return dotenv_values(f"{self.state}/.env", interpolate=False, encoding="utf-8-sig")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return {}
 
     def folder(self, path: str) -> str:

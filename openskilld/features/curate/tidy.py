@@ -116,7 +116,7 @@ def _are_different_skills(one: Verdict, other: Verdict) -> bool:
         return False
     try:
         ours, theirs = (_words(read_document(decode(read_regular(v.file.real_path)[0])).body) for v in (one, other))
-    except (OSError, Unreadable):
+    except OSError, Unreadable:
         return True
     return len(ours & theirs) < len(ours | theirs) * _SAME_TEXT
 

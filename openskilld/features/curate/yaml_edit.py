@@ -5,7 +5,6 @@ the new ones. Loading and dumping the whole, even round trip, would indent it an
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TypeAlias
 
 import yaml
 from msgspec import Struct
@@ -27,8 +26,8 @@ class Without(Struct, frozen=True):
     rest: list[str]
 
 
-Change: TypeAlias = "Patch | Unset | Without | str | bool | int | list[str]"  # a list adds to the one that is there
-Patch: TypeAlias = "Mapping[str, Change]"
+type Change = Patch | Unset | Without | str | bool | int | list[str]  # a list adds to the one that is there
+type Patch = Mapping[str, Change]
 _Splice = tuple[int, int, str]  # put the text in place of `start:end`
 
 

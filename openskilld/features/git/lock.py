@@ -124,7 +124,7 @@ class Lock:
 def lock_text(top: str, disk: Disk) -> str | None:
     try:
         return disk.read(os.path.join(top, LOCK_FILE), _MAX_BYTES).decode("utf-8-sig").replace("\r\n", "\n")
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except OSError as error:
         raise Unreadable(f"{error.strerror}. Check its owner and mode") from None

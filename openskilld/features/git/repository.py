@@ -76,7 +76,7 @@ class Repository:
         self._command = ["git", f"--git-dir={folder}", *(word for each in _SETTINGS for word in ("-c", each))]
         self._environment = own_environment()
 
-    def create(self, *, sha256: bool = False) -> "Repository":
+    def create(self, *, sha256: bool = False) -> Repository:
         """Not by `git init`, whose result depends on the user's defaults for hashes, refs and templates."""
         shutil.rmtree(self.folder, ignore_errors=True)
         for name in ("objects", "refs"):

@@ -47,7 +47,7 @@ def read_entries(path: str, disk: Disk) -> dict[str, SkillsCliEntry]:
     """By the skill's name; none where there is no file."""
     try:
         return msgspec.json.decode(disk.read(path, _MAX_BYTES).decode("utf-8-sig"), type=_File).skills
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return {}
     except (OSError, ValueError, RecursionError, Unreadable) as error:
         raise OpenskilldError("bad_lock", f"Cannot read {path}: {error}. Repair it.", 409) from None

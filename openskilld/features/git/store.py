@@ -80,7 +80,7 @@ class SourceStore:
         self.set_aside = os.path.join(places.data, "git", "set-aside", name)
 
     @classmethod
-    def of(cls, places: Places, source: Source) -> "SourceStore":
+    def of(cls, places: Places, source: Source) -> SourceStore:
         return cls(places, source.name, source.project)
 
     @property

@@ -1,7 +1,5 @@
 """Which recipes the user has seen. In a workspace, a git source or a plugin, someone else can change them."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING

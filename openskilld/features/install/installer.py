@@ -1,7 +1,5 @@
 """What an installer plugin implements, and the job that it is given."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol

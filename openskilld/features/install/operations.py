@@ -13,7 +13,6 @@ from openskilld.features.install.record import recorded_installs
 from openskilld.features.install.step import Step, by_recipe
 from openskilld.features.install.store import is_claimed, sweep_all
 from openskilld.features.install.upkeep import free_runtimes
-from openskilld.features.libraries.kept import reading_many
 from openskilld.pipeline.verdict import Verdict
 
 MAX_UNCONFIRMED = 10  # more installs than this look like a whole registry, not like a choice
@@ -52,8 +51,7 @@ class Installation:
         self.catalog = catalog = engine.catalog(caller)
         self.named = list(dict.fromkeys(map(catalog.find, names)))
         self._upgrade, verdicts = upgrade, self.named or catalog.winners.values()
-        with reading_many(engine.places.state, verdicts):
-            needs = [upgrades_of(catalog, v) if upgrade else need_of(catalog, v, bool(names)) for v in verdicts]
+        needs = [upgrades_of(catalog, each) if upgrade else need_of(catalog, each, bool(names)) for each in verdicts]
         self.needs = [need for need in needs if need.steps or need.unmet or need.unusable]
         self.held_states = ("needs_trust",) if names else ("needs_trust", "removed")
         self._steps = [step for need in self.needs for step in need.steps if step.state not in self.held_states]

@@ -42,7 +42,7 @@ def defect_of(path: str, is_there: Callable[[str], bool]) -> str:
         if head.startswith(b"\x7fELF"):
             try:
                 return _elf_defect(file, head) if sys.platform != "darwin" else "it is a Linux program"
-            except (struct.error, OverflowError, OSError):
+            except struct.error, OverflowError, OSError:
                 return "it is a program that has been cut short"
         if head.startswith(_MACH_O):
             return "" if sys.platform == "darwin" else "it is a macOS program"

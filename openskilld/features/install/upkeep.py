@@ -13,7 +13,6 @@ from openskilld.features.install.by_hand import installer_of
 from openskilld.features.install.plan import recipes_by_key
 from openskilld.features.install.record import InstallEntry, InstallRecord, installs_record
 from openskilld.features.install.space import disk_use
-from openskilld.features.libraries.kept import reading_many
 
 
 class ToolRow(TypedDict):
@@ -104,15 +103,13 @@ def _needers(engine: Engine, caller: Caller, record: InstallRecord) -> dict[str,
     needers: dict[str, set[str]] = {}
     seen = set()
     for catalog in _catalogs(engine, caller, record) if record.installs else ():
-        verdicts = [each for each in (*catalog.winners.values(), *catalog.others) if each.root.trusted]
-        with reading_many(engine.places.state, verdicts):
-            for verdict in verdicts:
-                if (verdict.file.path, verdict.config_keys) not in seen:
-                    seen.add((verdict.file.path, verdict.config_keys))
-                    unreadable = verdict.file.skill is None or verdict.skill.needs.unreadable
-                    earlier = (key for key, entry in record.installs.items() if verdict.name in entry.skills)
-                    for key in earlier if unreadable else recipes_by_key(catalog, verdict):
-                        needers.setdefault(key, set()).add(verdict.name)
+        for verdict in (*catalog.winners.values(), *catalog.others):
+            if verdict.root.trusted and (verdict.file.path, verdict.config_keys) not in seen:
+                seen.add((verdict.file.path, verdict.config_keys))
+                unreadable = verdict.file.skill is None or verdict.skill.needs.unreadable
+                earlier = (key for key, entry in record.installs.items() if verdict.name in entry.skills)
+                for key in earlier if unreadable else recipes_by_key(catalog, verdict):
+                    needers.setdefault(key, set()).add(verdict.name)
     for key, entry in record.installs.items():
         for runtime in entry.uses:
             needers.setdefault(runtime, set()).update(needers.get(key, ()))

@@ -34,7 +34,7 @@ class SkillFolder:
         """SKILL.md is not stamped here: the catalog is made again when it changes."""
         try:
             return _decoded(read_regular(self._real_main_file)[0])
-        except (OSError, Unreadable):
+        except OSError, Unreadable:
             return ""
 
     def text(self, name: str, limit: int = 1024 * 1024) -> str:
@@ -57,7 +57,7 @@ class SkillFolder:
             return "python" if ending == ".py" else "node" if is_node else ""
         try:
             line = _SCRIPT_LINE.match(self._disk.read(os.path.join(self.path, name)))
-        except (OSError, Unreadable):
+        except OSError, Unreadable:
             return ""
         return "" if not line else "python" if line[1] else "node"
 

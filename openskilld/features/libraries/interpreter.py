@@ -30,7 +30,7 @@ class Interpreter(Struct, frozen=True):
     watch: Watch
 
     @classmethod
-    def find(cls, machine: Machine, executable: str = "") -> "Interpreter | str":
+    def find(cls, machine: Machine, executable: str = "") -> Interpreter | str:
         """The caller's Python unless another is named, or why there is none."""
         watch = machine.watch
         if not (executable := executable or machine.which("python3") or machine.which("python") or ""):
@@ -104,7 +104,7 @@ def _behind_shim(shim: Path, machine: Machine, watch: Watch) -> Path | None:
             stderr=subprocess.DEVNULL,
             timeout=_SHIM_SECONDS,
         )
-    except (OSError, subprocess.SubprocessError):
+    except OSError, subprocess.SubprocessError:
         return None
     watch(target := os.fsdecode(output).strip())
     return Path(target)

@@ -68,5 +68,5 @@ def reading_many(state: str, verdicts: Iterable[Verdict]) -> Iterator[None]:
     yield
     for saved, paths, before in files:
         now = list(map(_kept.get, paths))
-        if sum(map(is_not, now, before)) >= _WORTH_SAVING:
+        if sum(map(is_not, now, before, strict=True)) >= _WORTH_SAVING:
             saved.write([(path, kept) for path, kept in zip(paths, now, strict=True) if kept])

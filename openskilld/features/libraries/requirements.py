@@ -27,7 +27,7 @@ def plain_requirement(text: str) -> Requirement | None:
     """None for an option, a URL, a path or anything else that is no package of the user's own index."""
     try:
         requirement = Requirement(text) if len(text) <= 300 else None
-    except (InvalidRequirement, RecursionError):
+    except InvalidRequirement, RecursionError:
         return None
     if not requirement or _ARCHIVE.search(requirement.name) or not _PLAIN.fullmatch(str(requirement)):
         return None
@@ -80,7 +80,7 @@ class Manifests(Struct):
                 if not requirement.marker.evaluate():
                     return
                 requirement.marker = None
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             self.remarks.append(Remark(file, line, f"the marker of {requirement.name} cannot be read"))
             return
         library = Library(requirement.name, str(requirement), file, line, declared=declared, listed=True)

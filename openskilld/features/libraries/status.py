@@ -33,13 +33,13 @@ class LibraryRow(TypedDict):
 class LibraryStatus(Struct):
     needs: LibraryNeeds
     has: Callable[[Library], bool]  # asks the environment if there is one, else the caller
-    recipe: "Recipe | None" = None  # of the environment that the scripts run in, or should
+    recipe: Recipe | None = None  # of the environment that the scripts run in, or should
     prefix: str = ""  # where that is, once it is built
 
     def lacking(self, libraries: list[Library]) -> list[Library]:
         return [each for each in libraries if not self.has(each)]
 
-    def offer(self) -> "Recipe | None":
+    def offer(self) -> Recipe | None:
         """What `install NAME` builds."""
         from openskilld.features.libraries.environment import environment_recipe
 
@@ -98,9 +98,7 @@ def _has_runtime(catalog: Catalog, needs: LibraryNeeds, disk: Disk) -> bool:
     return needs.language == "node" or not needs.example or _is_on_path(catalog, "python3", disk)
 
 
-def _built(
-    catalog: Catalog, verdict: Verdict, needs: LibraryNeeds, recipe: "Recipe", disk: Disk
-) -> LibraryStatus | None:
+def _built(catalog: Catalog, verdict: Verdict, needs: LibraryNeeds, recipe: Recipe, disk: Disk) -> LibraryStatus | None:
     from openskilld.pipeline.tools import tool_link
 
     link = tool_link(catalog.machine.places, recipe.key)
@@ -152,7 +150,7 @@ def _in_python(catalog: Catalog, executable: str, disk: Disk) -> Callable[[Libra
     return has
 
 
-def _python(catalog: Catalog, executable: str, disk: Disk) -> "Interpreter | None":
+def _python(catalog: Catalog, executable: str, disk: Disk) -> Interpreter | None:
     from openskilld.features.libraries.interpreter import Interpreter
 
     if executable:
@@ -164,7 +162,7 @@ def _python(catalog: Catalog, executable: str, disk: Disk) -> "Interpreter | Non
 
 
 @per_catalog_and_disk
-def _callers(catalog: Catalog, disk: Disk) -> "tuple[Interpreter | str, Disk]":
+def _callers(catalog: Catalog, disk: Disk) -> tuple[Interpreter | str, Disk]:
     from openskilld.features.libraries.interpreter import Interpreter
 
     return Interpreter.find(_watched_by(disk, catalog.machine)), disk

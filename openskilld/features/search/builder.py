@@ -3,8 +3,6 @@ Writes shards in a process of its own. That leaves the daemon its interpreter lo
 and the work is not lost when an agent kills a hook that has waited too long for it.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sys

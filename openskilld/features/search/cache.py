@@ -67,7 +67,7 @@ class ShardCache:
             self._prune()
         except BlockingIOError:
             return self.find(keys)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             pass
         uses, lacking = self.find(keys)
         if not lacking:
@@ -105,7 +105,7 @@ class ShardCache:
             if len(held) < least:
                 return None
             shard = self._open[name] = shard or open_shard(folder)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             _remove(folder)
             return None
         with contextlib.suppress(OSError):

@@ -10,14 +10,11 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator
-from typing import TypeVar
 
 import msgspec
 
 from openskilld.features.search.models import ModelFiles
 from openskilld.features.search.protocol import Order, framed, read_frame
-
-T = TypeVar("T")
 
 IDLE_SECONDS = 180.0
 
@@ -57,7 +54,7 @@ class WorkerConnection:
     def running(self) -> bool:
         return self._process.returncode is None
 
-    def ask(self, order: Order, kind: type[T], deadline: float) -> T:
+    def ask[T](self, order: Order, kind: type[T], deadline: float) -> T:
         if self._owed_since is not None:
             late = self._receive(deadline)
             if not self.loaded and (problem := msgspec.msgpack.decode(late, type=str)):

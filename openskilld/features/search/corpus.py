@@ -1,7 +1,5 @@
 """One caller's skills as the index holds them. Counts and scores take in those skills and no others."""
 
-from __future__ import annotations
-
 import copy
 from bisect import bisect_left
 from collections import Counter

@@ -6,7 +6,6 @@ import math
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from msgspec import Struct
 
@@ -20,8 +19,6 @@ from openskilld.features.search.source import IndexEntry
 from openskilld.features.search.vectors import VectorCache
 from openskilld.features.usage.importance import importance
 from openskilld.pipeline.verdict import Verdict
-
-T = TypeVar("T")
 
 _MOST_NEAR = 100
 _OPENING, _ENDING = 320, 160  # characters of a long message; a request stands before or after what is pasted with it
@@ -141,7 +138,7 @@ class Meaning:
         self._stopped = True
         self.release()
 
-    def _with_worker(
+    def _with_worker[T](
         self, catalog: Catalog, seconds: float, work: Callable[[WorkerConnection, list[_Group], float], T]
     ) -> T | None:
         deadline, files = time.monotonic() + seconds, self.files(catalog)

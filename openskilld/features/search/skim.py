@@ -1,7 +1,5 @@
 """Stands in for a shard that is still being written, by looking through names and descriptions for each word."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections import Counter

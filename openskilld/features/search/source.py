@@ -21,6 +21,6 @@ def read_body(entry: IndexEntry) -> str | None:
     """None if the file is no longer the version that the entry stands for."""
     try:
         content, _ = read_regular(entry.real_path)
-    except (OSError, Unreadable):
+    except OSError, Unreadable:
         return None
     return read_document(decode(content)).body if hashlib.sha256(content).hexdigest().startswith(entry.digest) else None

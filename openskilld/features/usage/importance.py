@@ -158,6 +158,6 @@ def _read(path: str) -> _Taken | None:
     try:
         with open(path, "rb") as file:
             taken = msgspec.json.decode(file.read(), type=_Taken)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return None if _expired(taken.at) else taken

@@ -45,7 +45,7 @@ def read_tallies(path: str) -> tuple[list[Tally], int | None]:
         with open(path, "rb") as file:
             since = counted_since(file.readline())
             return merged(_decoded(file)), since
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return [], None
 
 

@@ -91,7 +91,7 @@ def _files(top: str) -> Iterator[tuple[str, str]]:
 def _text(path: str) -> str:
     try:
         return read_regular(path)[0].decode("utf-8-sig", errors="replace")
-    except (OSError, Unreadable):
+    except OSError, Unreadable:
         return ""
 
 
@@ -100,7 +100,7 @@ def _dependencies(name: str, text: str) -> list[str]:
         return re.findall(_LISTS[name], text)
     try:
         return list(_declared(_TABLES[name](text)))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return []
 
 

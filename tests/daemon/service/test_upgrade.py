@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 
 import pytest
 from scratch import COMMAND, PROJECT, wait_for
@@ -48,6 +49,17 @@ def test_a_daemon_started_by_hand_becomes_the_new_release_once_that_is_whole(use
     module.with_suffix(".away").rename(module)
     wait_for(lambda: version_at(user.socket) == "99.0.0", 60)
     assert user.json("status")["pid"] == daemon.pid
+
+
+def test_it_follows_its_package_to_the_folder_of_a_newer_python(user, upgrade):
+    ours, newer = (user.folder / f"lib/python3.{sys.version_info.minor + step}/site-packages" for step in (0, 1))
+    ours.parent.mkdir(parents=True)
+    ours.symlink_to(user.folder / "site")
+    user.env["PYTHONPATH"] = f"{ours}:{newer}"
+    user.serve()
+    ours.parent.rename(newer.parent)
+    upgrade("99.0.0")
+    wait_for(lambda: version_at(user.socket) == "99.0.0", 60)
 
 
 @pytest.mark.skipif(not shutil.which("systemd-socket-activate"), reason="needs systemd-socket-activate")

@@ -58,8 +58,13 @@ def test_by_hand_too_an_early_release_is_not_taken_in_place_of_the_current_one(i
 def test_an_npm_tool_runs_on_a_new_enough_node_though_an_old_one_is_first_on_path(
     installs, user, registry, conda_forge
 ):
-    installs.use_real("npm", "node")
-    major = int(user.run("exec", user.skill("plain").parent.name, "--", "node", "-v").stdout[1:].split(".")[0])
+    major = 22  # fetched, since the machine's own Node may be the newest there is
+    installs.set(PATH=str(user.bin))
+    installs.skill("old", {"conda-forge": f"nodejs={major}"}, bins=["node"])
+    assert installs.run().error == ""
+    old = next(each for each in installs.data.glob("**/bin/npm") if each.with_name("node").exists())
+    for name in ("node", "npm"):
+        (user.bin / name).symlink_to(old.with_name(name))
     script = "#!/usr/bin/env node\nconsole.log(parseInt(process.versions.node))\n"
     registry.npm("greet", {"cli.js": script}, engines={"node": f"^16 || >={major + 1}"})
     installs.skill("tool", {"npm": "greet"})

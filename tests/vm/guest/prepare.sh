@@ -21,10 +21,11 @@ for user in alice bob; do
 export PIP_INDEX_URL=http://127.0.0.1:8080/simple/ NPM_CONFIG_REGISTRY=http://127.0.0.1:8080/npm/
 export CONDA_CHANNEL_ALIAS=http://127.0.0.1:8080/conda
 END
-    runuser -u $user -- $wheels pipx install /srv/old/*.whl >/dev/null 2>&1
-    # What the upgrade will add, since emulation would take many minutes to unpack and compile it.
-    runuser -u $user -- $wheels sh -ec 'pipx runpip openskilld install -q /srv/new/*.whl
-        pipx runpip openskilld install -q --no-deps /srv/old/*.whl'
+    # The libraries that the upgrade will bring are set aside, since emulation would take many minutes to unpack them.
+    runuser -u $user -- $wheels sh -ec 'cd; pipx install /srv/old/*.whl; pipx uninstall openskilld
+        pipx install --python /opt/python/bin/python3 /srv/new/*.whl; pipx runpip openskilld uninstall -y openskilld
+        mv .local/pipx/venvs/openskilld unpacked
+        pipx install /srv/old/*.whl' >/dev/null
 done
 
 for name in shell registries; do

@@ -90,7 +90,7 @@ def _plugin_roots(context: SourceContext, name: str, folder: str, market: _Marke
 def _read(context: SourceContext, path: str) -> dict[str, object]:
     try:
         content = json.loads(context.disk.read(path, _MAX_JSON_BYTES))
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return {}
     except (OSError, ValueError, RecursionError, Unreadable) as error:
         context.warn(f"Cannot read {path} ({error}), so skills of Claude Code's plugins may be missing. Repair it.")

@@ -21,7 +21,7 @@ _JSON5_KEY = re.compile(r"[\w$]+")
 class _Member(Struct):
     key: str | int
     start: int
-    node: "_Node"
+    node: _Node
     comma: int | None = None
 
 

@@ -44,7 +44,7 @@ def lookup(value: Any, *path: str | int) -> Any:
     for key in path:
         try:
             value = None if isinstance(value, str) else value[key]
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             return None
     return value
 
@@ -60,7 +60,7 @@ def peek(path: str, disk: Disk | None = None) -> dict[str, object]:
         disk.watch(path)
     try:
         return SettingsFile(path, read_text(path) or "").value
-    except (OpenskilldError, OSError):
+    except OpenskilldError, OSError:
         return {}
 
 

@@ -135,7 +135,7 @@ def _explicit_only(catalog: Catalog, disk: Disk) -> frozenset[str]:
     def says_so(path: str) -> bool:
         try:
             return disk.exists(path) and bool(_EXPLICIT_ONLY.search(read_text(path) or ""))
-        except (OpenskilldError, OSError):
+        except OpenskilldError, OSError:
             return False
 
     paths = [verdict.file.real_path for verdict in catalog.ordered]

@@ -18,7 +18,7 @@ from openskilld.skill.values import flag
 
 _OURS = sys.version_info.minor
 # The Pythons to try, by minor version. The nearest newer one has the most wheels.
-_MINORS = (*range(_OURS, max(_OURS + 3, 16)), *range(_OURS - 1, 8, -1))
+_MINORS = (*range(_OURS, _OURS + 3), *range(_OURS - 1, 8, -1))
 _UNPACKED = 2.5  # bytes on disk for each byte of wheel; it errs low, and the runner sees the rest arrive
 _MOST_BY_URL = 20
 _OTHER_PYTHON = r"(?<!Using )Python|no usable wheels|no wheels"  # another version of it might do
