@@ -78,7 +78,8 @@ def test_an_npm_tool_runs_on_a_new_enough_node_though_an_old_one_is_first_on_pat
     assert user.run("exec", "second", "--", "other").stdout == "hello from other\n"
     user.run("uninstall", "second")
     assert int(installs.output("tool")) > major
-    assert len(user.json("tools")["tools"]) == 2
+    recipes = sorted(row["recipe"] for row in user.json("tools")["tools"])
+    assert recipes == ["conda-forge nodejs=22", "conda-forge nodejs>=23.0", "npm greet"]
 
 
 def test_an_upgrade_moves_to_a_newer_runtime_and_frees_the_old_one_after_its_last_user(

@@ -146,6 +146,15 @@ def test_a_blocked_skill_is_found_but_never_in_the_block(user, ask):
     assert "helium" in user.run("search", "zeppelin").stdout
 
 
+@pytest.mark.parametrize("query", ["", "something"])
+def test_the_names_left_out_can_be_spared_and_are_still_counted(user, ask, query):
+    for number in range(300):
+        user.skill(f"a{number}", "Something else entirely. " * 10)
+    whole = ask("/v1/prompt", budget=1000, query=query)
+    assert str(len(whole["omitted"])) in str(whole["notices"]) and whole["omitted"]
+    assert ask("/v1/prompt", budget=1000, query=query, list_omitted=False) == whole | {"omitted": []}
+
+
 def test_the_block_keeps_a_relevant_skill_whole(user, ask):
     for number in range(60):
         user.skill(f"a{number}", "Something else entirely. " * 10)
