@@ -44,7 +44,7 @@ def python_imports(source: str) -> list[Import]:
             header, _, statement = statement.partition(":")
             blocks.append((indent, header, len(found)))
         for part in map(str.strip, statement.split(";")):
-            if part.startswith(("import", "from")):
+            if part.startswith(("import", "from", "lazy ")):
                 optional = not all(_ALWAYS_RUN.match(header) for _, header, _ in blocks)
                 found += [Import(name, number, optional) for name in _imported(part)]
             elif _GIVES_UP.match(part) and len(blocks) == 1 and blocks[0][1].startswith("except"):
@@ -78,6 +78,7 @@ def _statements(code: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _imported(statement: str) -> list[str]:
+    statement = statement.removeprefix("lazy ").lstrip()  # Python 3.15 loads it later, and needs it all the same
     if match := _FROM.match(statement):
         names = filter(None, map(_NAME.match, match[2].strip("() ").split(",")))
         return [f"{match[1]}.{name[1]}" for name in names] or [match[1]]

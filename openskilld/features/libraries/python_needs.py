@@ -17,8 +17,8 @@ from openskilld.features.libraries.requirements import Manifests
 
 # With what other releases of Python have, so that the answer does not depend on ours.
 _STANDARD = sys.stdlib_module_names | frozenset(
-    """annotationlib compression __main__ aifc asynchat asyncore audioop cgi cgitb chunk crypt distutils imghdr imp
-    lib2to3 mailcap nntplib pipes smtpd sndhdr sunau telnetlib uu xdrlib""".split()  # noqa: SIM905
+    """__main__ aifc asynchat asyncore audioop binhex cgi cgitb chunk crypt distutils imghdr imp lib2to3 mailcap msilib
+    nis nntplib ossaudiodev pipes profiling smtpd sndhdr spwd sunau telnetlib uu xdrlib""".split()  # noqa: SIM905
 )
 MAX_UNKNOWN = 50
 

@@ -28,6 +28,7 @@ def split(imports):
         ("def f(\n    x,\n):\n    import a\n    try:\n        import b\n    except E:\n        exit(1)", "", "a b"),
         ("if TYPE_CHECKING:\n    import a\nelse:\n    import b\nif __name__ == '__main__':\n    import c", "c", "a b"),
         ("class A:\n\timport a\n\tdef f(self):\n\t\timport b", "a", "b"),
+        ("lazy import a\nlazy from b import c\nlazy = 1\nimport lazy\nfrom lazy import d", "a b.c lazy lazy.d", ""),
         ("important = 1\nfromage = 2\nimport this is prose", "", ""),
         ('type X = int\nprint(f"{d["k"]}")\ncall(...,\nimport a', "a", ""),
     ],
