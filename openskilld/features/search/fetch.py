@@ -22,6 +22,8 @@ from openskilld.features.search.models import (
     chosen_model,
 )
 
+_LONGEST_WAIT = 86_400
+
 
 def fetch(model: Model) -> None:
     """Does nothing if the model is whole. A failure is also kept beside it, for `status` and `doctor`."""
@@ -51,6 +53,10 @@ def _download(hub: HubModel, folder: str, *, again: bool) -> Iterator[tuple[str,
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    # People write a huge number for "never", and the client's wait for a connection overflows beyond 24 days.
+    for setting in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"):
+        if (seconds := os.environ.get(setting, "")).isdecimal():
+            os.environ[setting] = str(min(int(seconds), _LONGEST_WAIT))
     from huggingface_hub import hf_hub_download, model_info
 
     revision, graph = hub.revision, hub.graph

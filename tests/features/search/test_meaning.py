@@ -216,6 +216,12 @@ def test_a_damaged_model_is_named_and_index_replaces_it(user, model, hub):
     assert user.json("index", env=hub[0])["state"] == "ready"
 
 
+def test_a_timeout_that_means_never_does_not_stop_a_fetch(user, hub):
+    never = dict.fromkeys(("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"), "9999999999")
+    variables = hub[0] | never | {"HF_ENDPOINT": hub[0]["HF_ENDPOINT"].replace("127.0.0.1", "localhost")}
+    assert user.json("index", env=variables)["state"] == "ready"
+
+
 def test_a_failed_fetch_leaves_words_and_says_why(user):
     user.configure("search: {model: multilingual}")
     with socket.socket() as closed:
