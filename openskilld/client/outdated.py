@@ -1,4 +1,4 @@
-"""Has systemd replace a daemon that is older than this command, though both were started from one installation."""
+"""Stops a daemon that is older than this command and came from the same installation, if a new one will follow."""
 
 import contextlib
 import json
@@ -14,11 +14,11 @@ _STOP_SECONDS = 2
 
 
 def retire_outdated(socket_path: str | None) -> bool:
-    """True if such a daemon has gone. systemd keeps its socket, so the next connection starts the new one."""
+    """True if such a daemon has gone. systemd starts the new one at the next connection, or else the next hook does."""
     with contextlib.suppress(OSError, Unreachable, KeyError, ValueError):
         with contextlib.closing(Connection(socket_path, _STOP_SECONDS, any_setup=True)) as connection:
             status = json.loads(connection.ask("/v1/status", {})[1])
-        if status["service"] and _numbers(status["version"]) < _numbers(__version__):
+        if (status["service"] or status["on_demand"]) and _numbers(status["version"]) < _numbers(__version__):
             with open(f"/proc/{status['pid']}/cmdline", "rb") as file:
                 words = os.fsdecode(file.read()).split("\0")[:2]
             if os.path.realpath(own_command()[0]) in map(os.path.realpath, words):

@@ -62,6 +62,18 @@ def test_it_follows_its_package_to_the_folder_of_a_newer_python(user, upgrade):
     wait_for(lambda: version_at(user.socket) == "99.0.0", 60)
 
 
+def test_a_daemon_that_an_agent_started_makes_way_for_a_newer_hook(user, upgrade):
+    def daemon_after_a_hook():
+        user.run("hook", "codex", input='{"hook_event_name": "SessionStart"}')
+        return version_at(user.socket) and user.http("/v1/status")[1]["pid"]
+
+    user.configure("daemon: {on_demand: true}")
+    user.run("connect", "codex")
+    first = wait_for(daemon_after_a_hook, 60)
+    upgrade("99.0.0", unnoticed=True)
+    wait_for(lambda: daemon_after_a_hook() not in (first, None), 60)
+
+
 @pytest.mark.skipif(not shutil.which("systemd-socket-activate"), reason="needs systemd-socket-activate")
 @pytest.mark.parametrize(("unnoticed", "status"), [(False, 75), (True, 0)])
 def test_a_service_makes_way_by_itself_or_for_a_newer_command(user, upgrade, unnoticed, status):
