@@ -15,6 +15,7 @@ class Import(NamedTuple):
     name: str  # Python's dotted name, or an npm package
     line: int
     optional: bool  # the script starts without it
+    lazy: bool = False  # written `lazy import`, which puts it off but needs it all the same
 
 
 _PYTHON_TEXT = re.compile(
@@ -46,7 +47,8 @@ def python_imports(source: str) -> list[Import]:
         for part in map(str.strip, statement.split(";")):
             if part.startswith(("import", "from", "lazy ")):
                 optional = not all(_ALWAYS_RUN.match(header) for _, header, _ in blocks)
-                found += [Import(name, number, optional) for name in _imported(part)]
+                plain = part.removeprefix("lazy ").lstrip()
+                found += [Import(name, number, optional, plain != part) for name in _imported(plain)]
             elif _GIVES_UP.match(part) and len(blocks) == 1 and blocks[0][1].startswith("except"):
                 # `except ImportError: sys.exit("pip install ...")` only words the error.
                 for index in tried.pop(blocks[0][0], ()):
@@ -78,7 +80,6 @@ def _statements(code: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _imported(statement: str) -> list[str]:
-    statement = statement.removeprefix("lazy ").lstrip()  # Python 3.15 loads it later, and needs it all the same
     if match := _FROM.match(statement):
         names = filter(None, map(_NAME.match, match[2].strip("() ").split(",")))
         return [f"{match[1]}.{name[1]}" for name in names] or [match[1]]

@@ -87,6 +87,8 @@ def _foreign_imports(
     for file in scripts:
         manifests.read_inline(file, source := folder.text(file))
         imports = python_imports(source)
+        if any(each.lazy for each in imports):
+            manifests.versions.add(">=3.15")  # to an older Python, such as ours, that is a syntax error
         if not any(each.name.partition(".")[0] == "pytest" for each in imports):
             found += [(file, each) for each in imports if not _is_own(each.name, file, own, folder)]
     first: dict[str, tuple[str, Import]] = {}

@@ -221,3 +221,7 @@ def test_no_requirement_is_an_option_a_path_or_an_address(text):
 
 def test_the_table_holds_plain_canonical_names():
     assert all(str(plain_requirement(name)) == name for name in PYTHON_PACKAGES)
+
+
+def test_a_lazy_import_asks_for_a_python_that_knows_it(read):
+    assert read({"a.py": "lazy import sys"})["missing"] == ["python>=3.15"]
