@@ -140,6 +140,8 @@ def test_the_daemon_fetches_a_git_source_and_warns_of_one_that_it_cannot(vm, ser
 
 
 def test_search_goes_by_meaning(vm, service):
+    # Emulated, the model takes most of the minute that it has to load, so it cannot share the processor with another.
+    vm.run(f"pkill -u {service.other} -f search.worker", code=None)
     service.skill("recipes", "Suggest dishes to cook for dinner from ingredients in the kitchen.")
     service.skill("invoices", "Prepare invoices and chase unpaid bills.")
 
