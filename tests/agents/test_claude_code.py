@@ -91,14 +91,15 @@ def test_the_note_on_exec_comes_with_a_native_load_which_counts(client, user, ow
 @pytest.mark.parametrize("count", [300, 1000])
 def test_descriptions_go_to_what_matters_and_the_request_shrinks(client, user, own, count):
     fill(own, count)
-    for name in ("zz-pinned", "zz-used"):
-        write_skill(own, name, f"Does {name}." + " And more." * 30)
+    favoured = {name: f"Does {name}." + " And more." * 30 for name in ("zz-pinned", "zz-used")}
+    for name, description in favoured.items():
+        write_skill(own, name, description)
     user.configure("skills: {zz-pinned: {pin: true}}")
     user.run("show", "zz-used")
     (alone,) = client.say("hi")
     client.connect()
     (connected,) = client.say("hi")
-    assert "Does zz-" not in alone and "Does zz-pinned." in connected and "Does zz-used." in connected
+    assert [(whole in alone, whole in connected) for whole in favoured.values()] == [(False, True)] * 2
     assert len(connected) < len(alone)
     for row in user.json("list", "--agent", "claude")["skills"]:
         entry = {"full": f"- {row['name']}: {row['description']}\n", "named": f"- {row['name']}\n"}.get(row["appears"])
