@@ -1,5 +1,7 @@
 """The Python client."""
 
+from __future__ import annotations  # or `inspect.signature` would trip over what only the type checker imports
+
 import binascii
 import json
 import os

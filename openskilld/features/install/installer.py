@@ -1,5 +1,7 @@
 """What an installer plugin implements, and the job that it is given."""
 
+from __future__ import annotations  # or `inspect.signature` would trip over what only the type checker imports
+
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
