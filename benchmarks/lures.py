@@ -1,6 +1,7 @@
 """What the lure rules hold and cost: `python -m benchmarks.lures [FOLDER]`. Without a folder, skills are generated."""
 
 import gc
+import shutil
 import sys
 import tempfile
 import time
@@ -38,14 +39,15 @@ def report_load(home: Path, real: Path | None) -> None:
     sample(root, 10_000, real) if real else generate(root, 10_000)
     places = Places(*[str(home / name) for name in ("", *Places.__struct_fields__[1:])])
 
-    def load() -> None:
-        answer(App(places), "/v1/prompt", {})
+    def load() -> float:
+        shutil.rmtree(places.state, ignore_errors=True)  # or what an earlier load parsed would be reused
+        return seconds(lambda: answer(App(places), "/v1/prompt", {}))
 
     with_rules, without = [], []
     for _ in range(9):
-        with_rules.append(seconds(load))
+        with_rules.append(load())
         with patch("openskilld.skill.parse.find_lures", lambda *_: ()):
-            without.append(seconds(load))
+            without.append(load())
     print(f"First block of 10,000 skills: {min(with_rules):.3f} s of CPU, {min(without):.3f} s without the rules")
 
 
