@@ -19,7 +19,7 @@ from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.rewording import reworded
 from openskilld.engine.settings import Settings
-from openskilld.pipeline.judge import Judge
+from openskilld.pipeline.judge import Draft, Judge
 from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.merge import Merged, merge
 from openskilld.pipeline.verdict import Verdict
@@ -101,10 +101,15 @@ class Common:
                 shared = successor(last.catalog, catalog.winners, edits)
                 return Edition(judge, scans, merged, replace(catalog, shared=shared, derived=Memo()))
         merged = current[0].merged if current else merge([(r, s.files) for r, s in zip(roots, scans, strict=True)])
-        earlier = last.catalog.winners if last else self._judged_already(judge, [*current, *editions])
+        # Most skills ask nothing of the machine, so their verdicts outlast a new tool, PATH or variable.
+        earlier, draft = last.catalog.winners if last else {}, None
+        if kin := self._kin(judge, current):
+            draft = Draft(kin.winners, kin.having(_is_gated))
+        elif not last and (kin := self._kin(judge, editions)):
+            earlier = kin.having(_is_ungated)
         alike = {id(each.catalog.winners): each.catalog.winners for each in (*current, *editions)}
         compared = list(alike.values())[:_MOST_COMPARED]
-        winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, earlier, compared))
+        winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, earlier, compared, draft))
         for twin in (each.catalog for each in current):
             if (twin.caller.home, twin.profile, twin.winners) == (self.caller.home, judge.profile, winners):
                 winners, others, shared, outline = twin.winners, twin.others, twin.shared, twin.outline
@@ -116,18 +121,22 @@ class Common:
         where = (self.caller, settings, judge.profile, judge.machine, Roots(roots, roots, ()))
         return Edition(judge, scans, merged, Catalog(*where, winners, others, warnings, shared, outline=outline))
 
-    def _judged_already(self, judge: Judge, editions: list[Edition]) -> dict[str, Verdict]:
-        """Most skills ask nothing of the machine, so their verdicts outlast a new tool, PATH or variable."""
+    def _kin(self, judge: Judge, editions: list[Edition]) -> Catalog | None:
+        """The first whose judge differs from this one only in the machine that it sees."""
         for each in editions:
             theirs = (each.catalog.caller.profile, each.judge.allow, each.judge.project)
             only_ours = all(gate.plugin.built_in for gate in (*judge.gates, *each.judge.gates))
             if only_ours and theirs == (self.caller.profile, judge.allow, judge.project):
-                return each.catalog.having(_is_ungated)
-        return {}
+                return each.catalog
+        return None
 
 
 def _is_ungated(verdict: Verdict) -> bool:
     return verdict.skill.needs is NO_NEEDS and not verdict.config_keys
+
+
+def _is_gated(verdict: Verdict) -> bool:
+    return not _is_ungated(verdict)
 
 
 def is_current(trees: Sequence[Tree], scans: list[Scan]) -> bool:

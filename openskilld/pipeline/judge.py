@@ -1,6 +1,6 @@
 """The one evaluator. The block, `list`, `why`, search, activation and installs all read its verdicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct, field
@@ -35,6 +35,13 @@ def with_private_tools(
     return _without(lacks, "bins", set(found)), tuple(dict.fromkeys(found.values()))
 
 
+class Draft(Struct, frozen=True):
+    """Another judge's verdicts on the same files, which hold for this one too except for the `doubtful` names."""
+
+    winners: dict[str, Verdict]
+    doubtful: Iterable[str]
+
+
 class Judge(Struct, eq=False, dict=True):
     config: Config
     profile: Profile
@@ -49,15 +56,21 @@ class Judge(Struct, eq=False, dict=True):
         return Choices(self.config, self.project, self.profile, self.allow)
 
     def verdicts(
-        self, merged: Merged, earlier: Mapping[str, Verdict], alike: Sequence[Mapping[str, Verdict]] = ()
+        self,
+        merged: Merged,
+        earlier: Mapping[str, Verdict],
+        alike: Sequence[Mapping[str, Verdict]] = (),
+        draft: Draft | None = None,
     ) -> tuple[dict[str, Verdict], list[Verdict]]:
         """
         The winner of each name, and the files that are shadowed or invalid. A verdict in `earlier` stands while its
         file does. One in `alike`, from another judge, takes the place of an equal one, so that callers share it.
         """
         merged = self.choices.settled(merged)
-        winners, entries, configured = {}, Entries(self.config, self.approvals, merged), bool(self.config.skills)
-        for name, (file, root) in merged.winners.items():
+        entries, configured = Entries(self.config, self.approvals, merged), bool(self.config.skills)
+        winners = draft.winners.copy() if draft else {}
+        claims = {name: merged.winners[name] for name in draft.doubtful} if draft else merged.winners
+        for name, (file, root) in claims.items():
             keys = entries.keys(name, file.skill, root) if configured and file.skill else ()
             verdict = earlier.get(name)
             stands = verdict and verdict.file is file and verdict.root is root and verdict.config_keys == keys

@@ -155,3 +155,17 @@ def test_verdicts_that_are_taken_over_equal_those_judged_afresh(user, ask):
         caller = Caller(**{key: chance.choice(values) for key, values in choices.items()})
         kept, fresh = (each.catalog(caller).winners.items() for each in (ask.engine, App().engine))
         assert {name: each.mark for name, each in kept} == {name: each.mark for name, each in fresh}
+
+
+def test_callers_who_follow_another_through_a_change_keep_their_own_gates(user, ask):
+    user.configure("skills: {s1: {env: {KEY: x}}, s2: {enabled: false}}")
+    extras = ["", "", gate(requires={"env": ["KEY"]}), gate(requires={"bins": ["tool"]}), gate(skillKey="s1")]
+    callers = [Caller(path=path, env=frozenset(env)) for path in (str(user.bin), "/none") for env in ([], ["KEY"])]
+    chance, tool = random.Random(0), user.bin / "tool"
+    for turn in range(40):
+        user.skill(f"s{chance.randrange(8)}", f"Version {turn}.", extra=chance.choice(extras))
+        if chance.random() < 0.3:
+            tool.unlink() if tool.exists() else user.tool("tool", "")
+        for caller in chance.sample(callers, 3):
+            kept, fresh = (each.catalog(caller).winners.items() for each in (ask.engine, App().engine))
+            assert [(name, each.mark) for name, each in kept] == [(name, each.mark) for name, each in fresh], turn
