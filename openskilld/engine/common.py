@@ -19,7 +19,7 @@ from openskilld.engine.caller import Caller
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.rewording import reworded
 from openskilld.engine.settings import Settings
-from openskilld.pipeline.judge import Draft, Judge
+from openskilld.pipeline.judge import Judge, Precedent
 from openskilld.pipeline.machine import Machine
 from openskilld.pipeline.merge import Merged, merge
 from openskilld.pipeline.verdict import Verdict
@@ -102,14 +102,14 @@ class Common:
                 return Edition(judge, scans, merged, replace(catalog, shared=shared, derived=Memo()))
         merged = current[0].merged if current else merge([(r, s.files) for r, s in zip(roots, scans, strict=True)])
         # Most skills ask nothing of the machine, so their verdicts outlast a new tool, PATH or variable.
-        earlier, draft = last.catalog.winners if last else {}, None
+        earlier, precedent = last.catalog.winners if last else {}, None
         if kin := self._kin(judge, current):
-            draft = Draft(kin.winners, kin.having(_is_gated))
+            precedent = Precedent(kin.winners, kin.having(_is_gated))
         elif not last and (kin := self._kin(judge, editions)):
             earlier = kin.having(_is_ungated)
         alike = {id(each.catalog.winners): each.catalog.winners for each in (*current, *editions)}
         compared = list(alike.values())[:_MOST_COMPARED]
-        winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, earlier, compared, draft))
+        winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, earlier, compared, precedent))
         for twin in (each.catalog for each in current):
             if (twin.caller.home, twin.profile, twin.winners) == (self.caller.home, judge.profile, winners):
                 winners, others, shared, outline = twin.winners, twin.others, twin.shared, twin.outline

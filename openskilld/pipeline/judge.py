@@ -35,7 +35,7 @@ def with_private_tools(
     return _without(lacks, "bins", set(found)), tuple(dict.fromkeys(found.values()))
 
 
-class Draft(Struct, frozen=True):
+class Precedent(Struct, frozen=True):
     """Another judge's verdicts on the same files, which hold for this one too except for the `doubtful` names."""
 
     winners: dict[str, Verdict]
@@ -60,7 +60,7 @@ class Judge(Struct, eq=False, dict=True):
         merged: Merged,
         earlier: Mapping[str, Verdict],
         alike: Sequence[Mapping[str, Verdict]] = (),
-        draft: Draft | None = None,
+        precedent: Precedent | None = None,
     ) -> tuple[dict[str, Verdict], list[Verdict]]:
         """
         The winner of each name, and the files that are shadowed or invalid. A verdict in `earlier` stands while its
@@ -68,8 +68,8 @@ class Judge(Struct, eq=False, dict=True):
         """
         merged = self.choices.settled(merged)
         entries, configured = Entries(self.config, self.approvals, merged), bool(self.config.skills)
-        winners = draft.winners.copy() if draft else {}
-        claims = {name: merged.winners[name] for name in draft.doubtful} if draft else merged.winners
+        winners = precedent.winners.copy() if precedent else {}
+        claims = {name: merged.winners[name] for name in precedent.doubtful} if precedent else merged.winners
         for name, (file, root) in claims.items():
             keys = entries.keys(name, file.skill, root) if configured and file.skill else ()
             verdict = earlier.get(name)
