@@ -21,7 +21,8 @@ class _Turn:
 
 
 class Turns:
-    def __init__(self) -> None:
+    def __init__(self, seconds: float = TURN_SECONDS) -> None:
+        self._seconds = seconds
         self._lock = threading.Lock()
         self._last: _Turn | None = None
 
@@ -32,7 +33,7 @@ class Turns:
             ahead, self._last = self._last, mine
         if ahead and ahead.waiting.acquire(timeout=LONGEST_WAIT):
             ahead.unfinished.acquire(timeout=max(0, min(ahead.ends, give_up) - time.monotonic()))
-        mine.ends = time.monotonic() + TURN_SECONDS
+        mine.ends = time.monotonic() + self._seconds
         mine.waiting.release()
         try:
             yield

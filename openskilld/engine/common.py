@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from openskilld.base.places import Places
 from openskilld.base.stamps import Disk, Fresh
+from openskilld.base.turns import Turns
 from openskilld.discovery.roots import Roots
 from openskilld.discovery.tree import Scan, Tree
 from openskilld.engine.amending import successor
@@ -28,6 +29,8 @@ from openskilld.settings.projects import within_project
 from openskilld.skill.model import NO_NEEDS
 
 _MOST_COMPARED = 4  # other standpoints whose verdicts are looked through for an equal one
+_BUILD_SECONDS = 0.05  # that one standpoint waits for another, whose verdicts will spare it most of the work
+_builds = Turns(_BUILD_SECONDS)
 
 
 class Edition(Struct, eq=False):
@@ -84,7 +87,8 @@ class Common:
         with self._lock:
             judge, scans = self.judge.get(since), [tree.get(since) for tree in self.trees]
             if not (self.latest and self.latest.judge is judge and are_same(self.latest.scans, scans)):
-                self.latest = self._build(judge, scans)
+                with _builds.turn():
+                    self.latest = self._build(judge, scans)
             return self.latest
 
     def _build(self, judge: Judge, scans: list[Scan]) -> Edition:
@@ -101,15 +105,10 @@ class Common:
                 shared = successor(last.catalog, catalog.winners, edits)
                 return Edition(judge, scans, merged, replace(catalog, shared=shared, derived=Memo()))
         merged = current[0].merged if current else merge([(r, s.files) for r, s in zip(roots, scans, strict=True)])
-        # Most skills ask nothing of the machine, so their verdicts outlast a new tool, PATH or variable.
-        earlier, precedent = last.catalog.winners if last else {}, None
-        if kin := self._kin(judge, current):
-            precedent = Precedent(kin.winners, kin.having(_is_gated))
-        elif not last and (kin := self._kin(judge, editions)):
-            earlier = kin.having(_is_ungated)
+        precedent = _precedent(judge, [*current, *filter(None, [self.latest]), *editions])
         alike = {id(each.catalog.winners): each.catalog.winners for each in (*current, *editions)}
         compared = list(alike.values())[:_MOST_COMPARED]
-        winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, earlier, compared, precedent))
+        winners, others = settings.plugins.supervise(lambda: judge.verdicts(merged, precedent, compared))
         for twin in (each.catalog for each in current):
             if (twin.caller.home, twin.profile, twin.winners) == (self.caller.home, judge.profile, winners):
                 winners, others, shared, outline = twin.winners, twin.others, twin.shared, twin.outline
@@ -121,22 +120,20 @@ class Common:
         where = (self.caller, settings, judge.profile, judge.machine, Roots(roots, roots, ()))
         return Edition(judge, scans, merged, Catalog(*where, winners, others, warnings, shared, outline=outline))
 
-    def _kin(self, judge: Judge, editions: list[Edition]) -> Catalog | None:
-        """The first whose judge differs from this one only in the machine that it sees."""
-        for each in editions:
-            theirs = (each.catalog.caller.profile, each.judge.allow, each.judge.project)
-            only_ours = all(gate.plugin.built_in for gate in (*judge.gates, *each.judge.gates))
-            if only_ours and theirs == (self.caller.profile, judge.allow, judge.project):
-                return each.catalog
-        return None
 
-
-def _is_ungated(verdict: Verdict) -> bool:
-    return verdict.skill.needs is NO_NEEDS and not verdict.config_keys
+def _precedent(judge: Judge, editions: list[Edition]) -> Precedent:
+    """From the first that will do. Few verdicts turn on any one tool or variable, so the rest outlast a new one."""
+    for each in editions:
+        if each.judge is judge:
+            return Precedent(each.catalog.winners, each.merged)
+        if judge.may_follow(each.judge):
+            doubtful = judge.doubts(each.judge, each.catalog.having(_is_gated))
+            return Precedent(each.catalog.winners, each.merged, doubtful)
+    return Precedent()
 
 
 def _is_gated(verdict: Verdict) -> bool:
-    return not _is_ungated(verdict)
+    return verdict.skill.needs is not NO_NEEDS
 
 
 def is_current(trees: Sequence[Tree], scans: list[Scan]) -> bool:

@@ -11,7 +11,7 @@ from openskilld.discovery.root import Root
 from openskilld.engine.cache import Memo, per_outline, per_verdicts
 from openskilld.engine.catalog import Catalog
 from openskilld.engine.common import Edition
-from openskilld.pipeline.judge import Judge
+from openskilld.pipeline.judge import Judge, Precedent
 from openskilld.pipeline.merge import merge
 from openskilld.pipeline.verdict import Verdict
 
@@ -41,14 +41,16 @@ def _alike(these: list[Verdict], those: list[Verdict]) -> bool:
     return len(these) == len(those) and all(a is b or a.equals(b) for a, b in zip(these, those, strict=True))
 
 
-def overlay(edition: Edition, files: Files, judge: Judge, earlier: Winners) -> tuple[dict[str, Verdict], list[Verdict]]:
+def overlay(
+    edition: Edition, files: Files, judge: Judge, earlier: dict[str, Verdict]
+) -> tuple[dict[str, Verdict], list[Verdict]]:
     """The winners that differ from the edition's, and all the shadowed and invalid files."""
     common = edition.catalog
     contested = _contested(common, files)
     user_level = zip(common.roots.present, edition.scans, strict=True) if contested else ()
     rivals = [(root, [file for file in scan.files if _name(root, file) in contested]) for root, scan in user_level]
     merged = merge([*rivals, *files])
-    winners, others = common.settings.plugins.supervise(lambda: judge.verdicts(merged, earlier))
+    winners, others = common.settings.plugins.supervise(lambda: judge.verdicts(merged, Precedent(earlier)))
     own = {
         name: each
         for name, each in winners.items()

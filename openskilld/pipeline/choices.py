@@ -47,7 +47,7 @@ class Choices:
         self._allow = None if profile.allow is None else Globs(profile.allow)
         self._request = allow
         self._preferred = {name: own.prefer for name, own in config.skills.items() if own.prefer}
-        self._by_default = project.profile if profile is config.profiles.get(project.profile) else ""
+        self.by_default = project.profile if profile is config.profiles.get(project.profile) else ""
 
     def refusal(self, name: str, skill: Skill) -> Refusal | None:
         for key in off_switches(self._config, name, skill):
@@ -65,8 +65,8 @@ class Choices:
         return None
 
     def _by_list(self, reason: str, mend: str) -> Refusal:
-        if self._by_default:
-            reason += f" (this repository's default profile is {self._by_default})"
+        if self.by_default:
+            reason += f" (this repository's default profile is {self.by_default})"
             return reason, f"{mend} that list, or run `openskilld profile --clear`"
         return reason, f"{mend} that list, or use another profile"
 

@@ -1,6 +1,6 @@
 """The one evaluator. The block, `list`, `why`, search, activation and installs all read its verdicts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct, field
@@ -36,10 +36,11 @@ def with_private_tools(
 
 
 class Precedent(Struct, frozen=True):
-    """Another judge's verdicts on the same files, which hold for this one too except for the `doubtful` names."""
+    """Earlier verdicts, of this judge or another. Each stands while its file does, except for the `doubtful` names."""
 
-    winners: dict[str, Verdict]
-    doubtful: Iterable[str]
+    winners: dict[str, Verdict] = {}
+    merged: Merged | None = None  # if `winners` has a verdict for each of its names
+    doubtful: Collection[str] = frozenset()
 
 
 class Judge(Struct, eq=False, dict=True):
@@ -56,27 +57,25 @@ class Judge(Struct, eq=False, dict=True):
         return Choices(self.config, self.project, self.profile, self.allow)
 
     def verdicts(
-        self,
-        merged: Merged,
-        earlier: Mapping[str, Verdict],
-        alike: Sequence[Mapping[str, Verdict]] = (),
-        precedent: Precedent | None = None,
+        self, merged: Merged, precedent: Precedent, alike: Sequence[Mapping[str, Verdict]] = ()
     ) -> tuple[dict[str, Verdict], list[Verdict]]:
         """
-        The winner of each name, and the files that are shadowed or invalid. A verdict in `earlier` stands while its
-        file does. One in `alike`, from another judge, takes the place of an equal one, so that callers share it.
+        The winner of each name, and the files that are shadowed or invalid. A verdict in `alike`, from another judge,
+        takes the place of an equal one, so that callers share it.
         """
+        earlier, doubtful, same_files = precedent.winners, precedent.doubtful, precedent.merged is merged
         merged = self.choices.settled(merged)
-        entries, configured = Entries(self.config, self.approvals, merged), bool(self.config.skills)
-        winners = precedent.winners.copy() if precedent else {}
-        claims = {name: merged.winners[name] for name in precedent.doubtful} if precedent else merged.winners
+        entries, configured = Entries(self.config, self.approvals, merged), self.config.skills
+        winners = earlier.copy() if same_files else {}
+        claims = {name: merged.winners[name] for name in doubtful} if same_files else merged.winners
         for name, (file, root) in claims.items():
-            keys = entries.keys(name, file.skill, root) if configured and file.skill else ()
-            verdict = earlier.get(name)
+            skill, verdict = file.skill, earlier.get(name)
+            has_entry = configured and skill and (name in configured or skill.needs.skill_key)
+            keys = entries.keys(name, skill, root) if has_entry and skill else ()
             stands = verdict and verdict.file is file and verdict.root is root and verdict.config_keys == keys
-            if verdict is None or not stands or verdict.displaced:
+            if verdict is None or not stands or verdict.displaced or name in doubtful:
                 verdict = self.judge(name, file, root, keys)
-                for theirs in alike:
+                for theirs in (earlier, *alike):
                     if name in theirs and verdict.equals(theirs[name]):
                         verdict = theirs[name]
                         break
@@ -87,6 +86,21 @@ class Judge(Struct, eq=False, dict=True):
                 winners[name] = replace(winners[name], displaced=displaced)
         others = [_shadowed(name, file, root, winners[name]) for name, (file, root) in merged.shadowed]
         return winners, others + [_invalid(file, root) for file, root in merged.invalid]
+
+    def may_follow(self, other: Judge) -> bool:
+        """Whether the two can differ only through the tools and variables that their machines have."""
+        ours, theirs = ((j.profile, j.choices.by_default, j.allow, j.project, j.machine.os) for j in (self, other))
+        return ours == theirs and all(gate.plugin.built_in for gate in (*self.gates, *other.gates))
+
+    def doubts(self, other: Judge, gated: Mapping[str, Verdict]) -> set[str]:
+        """Those of its verdicts on `gated` skills that may not hold here, for a judge that this one may follow."""
+        ours, theirs = self.machine, other.machine
+        needs = {name: verdict.skill.needs for name, verdict in gated.items()}
+        binaries = ours.finds_otherwise(theirs, {each for its in needs.values() for each in its.bins + its.any_bins})
+        differing = binaries | (ours.variables ^ theirs.variables)
+        asking = {name for name, its in needs.items() if not differing.isdisjoint(its.bins + its.any_bins + its.env)}
+        # A private tool is looked for by its recipe, and only where PATH lacks it.
+        return asking | {name for name, each in gated.items() if each.has_recipes and (each.tools or each.lacks)}
 
     def judge(self, name: str, file: SkillFile, root: Root, keys: tuple[str, ...]) -> Verdict:
         skill = file.skill

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Mapping
 
 from openskilld.base.places import Places
-from openskilld.base.stamps import Disk
+from openskilld.base.stamps import UNSETTLED, Disk
 from openskilld.skill.model import Value
 
 
@@ -30,6 +30,7 @@ class Machine:
         self.places = places
         self.disk = disk
         self._found: dict[str, str | None] = {}
+        self._absent: set[str] = set()  # in no folder of PATH, so those folders' stamps vouch for it
 
     def at_login(self) -> Machine:
         """With this host's own OS and the login PATH. What is looked at through it is watched here too."""
@@ -46,14 +47,34 @@ class Machine:
             self._found[binary] = self._search(binary)
         return self._found[binary]
 
+    def finds_otherwise(self, other: Machine, binaries: set[str]) -> set[str]:
+        """Those that only one of the two has. `other` does not look again, since its PATH may have stalled."""
+        if (absent := binaries & other._absent) and self._has_the_folders_of(other):
+            self._found |= dict.fromkeys(absent)
+            self._absent |= absent
+        return {each for each in binaries if bool(self.which(each)) != bool(other._found.get(each))}
+
     def is_executable(self, path: str) -> bool:
         return self.disk.is_executable(path)
 
     def _search(self, binary: str) -> str | None:
         if "/" in binary:
             return binary if binary.startswith("/") and self.is_executable(binary) else None
-        found = (os.path.join(folder, binary) for folder in self.path if self.disk.holds(folder, binary))
-        return next(filter(self.is_executable, found), None)
+        is_held = False
+        for folder in self.path:
+            if self.disk.holds(folder, binary):
+                if self.is_executable(path := os.path.join(folder, binary)):
+                    return path
+                is_held = True
+        if not is_held:
+            self._absent.add(binary)
+        return None
+
+    def _has_the_folders_of(self, other: Machine) -> bool:
+        for folder in self.path:
+            self.watch(folder)
+        ours, theirs = self.disk.stamps, other.disk.stamps
+        return self.path == other.path and all(UNSETTLED != ours[each] == theirs[each] for each in self.path)
 
 
 def _folders(path: str) -> tuple[str, ...]:

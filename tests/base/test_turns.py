@@ -6,9 +6,8 @@ from openskilld.base import turns
 
 
 def test_short_work_never_overlaps(monkeypatch):
-    monkeypatch.setattr(turns, "TURN_SECONDS", 60)
     monkeypatch.setattr(turns, "LONGEST_WAIT", 60)
-    line, events = turns.Turns(), []
+    line, events = turns.Turns(60), []
 
     def work(number):
         with line.turn():

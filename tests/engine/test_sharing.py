@@ -1,8 +1,10 @@
 import random
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings, strategies as st
 from scratch import User, gate, wait_for, write, write_skill
 
@@ -14,8 +16,11 @@ from openskilld.engine.cache import owned_bytes, per_catalog, per_verdicts
 from openskilld.engine.caller import Caller
 from openskilld.engine.common import Standpoint, new_judge
 from openskilld.pipeline.block import by_importance
+from openskilld.pipeline.judge import Judge, Precedent
 from openskilld.pipeline.merge import merge
+from openskilld.pipeline.tools import tool_link
 from openskilld.settings.trust import find_project, grant
+from openskilld.skill.recipe import read_recipes
 
 
 def folder(user, name):
@@ -77,7 +82,7 @@ def test_a_workspace_laid_over_the_users_skills_equals_one_merge_of_all(files):
             catalog = live.catalog(caller)
             merged = merge([(tree.root, tree.get(0).files) for tree in map(live.tree, catalog.roots.present)])
             judge = new_judge(Standpoint(catalog.common.caller), catalog.settings, places, catalog.machine.disk)
-            winners, others = judge.verdicts(merged, {})
+            winners, others = judge.verdicts(merged, Precedent())
             assert marks(catalog.winners.values()) == marks(winners.values())
             assert marks(catalog.others) == marks(others)
             assert [each.name for each in catalog.ordered] == [each.name for each in by_importance(winners.values())]
@@ -157,15 +162,51 @@ def test_verdicts_that_are_taken_over_equal_those_judged_afresh(user, ask):
         assert {name: each.mark for name, each in kept} == {name: each.mark for name, each in fresh}
 
 
-def test_callers_who_follow_another_through_a_change_keep_their_own_gates(user, ask):
-    user.configure("skills: {s1: {env: {KEY: x}}, s2: {enabled: false}}")
-    extras = ["", "", gate(requires={"env": ["KEY"]}), gate(requires={"bins": ["tool"]}), gate(skillKey="s1")]
+RECIPE = {"kind": "uv", "package": "private", "bins": ["private"]}
+GATES = [
+    "",
+    gate(os=["darwin"]),
+    gate(skillKey="s1"),
+    gate(requires={"env": ["KEY"]}),
+    gate(requires={"bins": ["tool"]}),
+    gate(requires={"bins": ["tool"]}, always=True),
+    gate(requires={"anyBins": ["tool", "other"]}),
+    gate(requires={"bins": ["private"]}, install=[RECIPE]),
+]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_callers_who_follow_another_through_a_change_keep_their_own_gates(user, ask, seed):
+    rules = (
+        f"profiles: {{few: {{deny: [s*3]}}, twin: {{deny: [s*3]}}}}\nprojects: {{{user.workspace}: {{profile: few}}}}"
+    )
+    user.configure(f"skills: {{s1: {{env: {{KEY: x}}}}, s2: {{enabled: false}}}}\n{rules}")
     callers = [Caller(path=path, env=frozenset(env)) for path in (str(user.bin), "/none") for env in ([], ["KEY"])]
-    chance, tool = random.Random(0), user.bin / "tool"
-    for turn in range(40):
-        user.skill(f"s{chance.randrange(8)}", f"Version {turn}.", extra=chance.choice(extras))
-        if chance.random() < 0.3:
-            tool.unlink() if tool.exists() else user.tool("tool", "")
+    callers += [Caller(os="darwin"), *(Caller(str(user.workspace), profile=name) for name in (None, "twin"))]
+    user.skill("ss3")
+    private = Path(tool_link(ask.engine.places, read_recipes([RECIPE])[0].key), "private")
+    chance, tools = random.Random(seed), [user.bin / "tool", user.bin / "other", user.bin / "private", private]
+    for turn in range(50):
+        if chance.random() < 0.6:
+            user.skill(f"s{chance.randrange(10)}", f"Version {turn}.", extra=chance.choice(GATES))
+        if (tool := chance.choice(tools)).exists():
+            tool.chmod(tool.stat().st_mode ^ 0o111) if chance.random() < 0.5 else tool.unlink()
+        elif chance.random() < 0.5:
+            write(tool, "", chance.choice([0o755, 0o755, 0o644]))
+        time.sleep(chance.choice([0, 0.03]))  # nothing is taken over on the word of a stamp that is too fresh
         for caller in chance.sample(callers, 3):
             kept, fresh = (each.catalog(caller).winners.items() for each in (ask.engine, App().engine))
             assert [(name, each.mark) for name, each in kept] == [(name, each.mark) for name, each in fresh], turn
+
+
+def test_a_new_tool_or_variable_has_only_the_skills_that_name_it_judged_again(user, ask, monkeypatch):
+    for name, requires in (("a", {"bins": ["a"]}), ("b", {"anyBins": ["b"]}), ("keyed", {"env": ["KEY"]})):
+        user.skill(name, extra=gate(requires=requires))
+    user.skill("plain")
+    caller, judged, judge = Caller(path=str(user.bin), env=frozenset()), set(), Judge.judge
+    ask.engine.catalog(caller)
+    monkeypatch.setattr(Judge, "judge", lambda self, name, *rest: judged.add(name) or judge(self, name, *rest))
+    user.tool("a")
+    assert (ask.engine.catalog(caller).winners["a"].state, judged) == ("ready", {"a"})
+    keyed = ask.engine.catalog(Caller(path=str(user.bin), env=frozenset(["KEY", "TMUX"])))
+    assert (keyed.winners["keyed"].state, judged) == ("ready", {"a", "keyed"})
