@@ -7,10 +7,11 @@ it uses. A probe that does not come back names the folder, and tells of its reco
 
 import contextlib
 import os
+import threading
 import time
 from collections.abc import Callable, Collection, Iterable
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.places import within
@@ -52,6 +53,16 @@ def using(folders: Callable[[], Folders]) -> None:
     """Says where the work on this thread is about to go. `folders` is called only if it is late, and must do no I/O."""
     if errand := _errand.get(None):
         errand.folders = folders
+
+
+class _LeftBehind(BaseException):
+    pass
+
+
+def stop_if_left_behind() -> None:
+    """For work that has come back from a stall. Several do at once, and nobody waits for their results."""
+    if (errand := _errand.get(None)) and threading.get_ident() in errand.left_behind:
+        raise _LeftBehind
 
 
 class Stalls:
@@ -132,12 +143,14 @@ class Errand[T]:
         self._stalls, self._work, self._seconds, self._on_done = stalls, work, seconds, on_done
         self._probe: Task[None] | None = None
         self._met: set[str] = set()
+        self.left_behind: set[int | None] = set()  # threads
         self.task = Task(self._run, on_done)
 
     def look(self) -> None:
         """For the waiter, while `task` is not done. Raises if the work is stuck a second time in the same place."""
         folders, probe = self.folders(), self._probe
         if stuck := folders.among(self._stalls.paths(self._seconds)):
+            self.left_behind.add(self.task.thread)
             if self._met.issuperset(stuck):
                 raise stall_error(stuck[0])
             self._met.update(stuck)
@@ -149,5 +162,8 @@ class Errand[T]:
 
     def _run(self) -> T:
         _errand.set(self)
-        with self._stalls.turns.turn():
+        self.left_behind.discard(threading.get_ident())  # threads are used again
+        # Kept as the task's error, its traceback would hold a whole catalog until the next full collection.
+        with self._stalls.turns.turn(), contextlib.suppress(_LeftBehind):
             return self._work()
+        return cast(T, None)

@@ -11,7 +11,15 @@ from functools import partial
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.places import Places
-from openskilld.base.stalls import STALLED_SECONDS, SUSPECT_SECONDS, Folders, Stalls, stall_error, using
+from openskilld.base.stalls import (
+    STALLED_SECONDS,
+    SUSPECT_SECONDS,
+    Folders,
+    Stalls,
+    stall_error,
+    stop_if_left_behind,
+    using,
+)
 from openskilld.discovery.parse_cache import ParseCache
 from openskilld.discovery.root import Root
 from openskilld.discovery.tree import Tree
@@ -69,8 +77,10 @@ class Engine:
             view is not earlier or view.size > size or self._weighed_at < since - _WEIGH_SECONDS
         ):
             self._evict_surplus()
-        if touch and view is not earlier:
-            self._on_change()
+        if touch:
+            if view is not earlier:
+                self._on_change()
+            stop_if_left_behind()
         return catalog
 
     def current_settings(self, since: float, patience: float = SUSPECT_SECONDS) -> Settings:
