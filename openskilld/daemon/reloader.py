@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.base.stalls import SUSPECT_SECONDS, Folders, using
-from openskilld.daemon.tuning import give_back_memory
+from openskilld.daemon.tuning import collect_garbage, give_back_memory
 from openskilld.daemon.watching import Follower
 from openskilld.discovery.root import USER_LEVEL
 from openskilld.discovery.tree import Tree
@@ -41,6 +41,8 @@ class Reloader(threading.Thread):
         self._wanted = wanted  # the engine sets it too
         self._stopping = threading.Event()
         self._sweep_at = 0.0
+        self._superseded: list[View] = []  # at the last glance
+        self._tidied = 0  # how many reloads there had been by then
         self._spent = 0.0  # processor time, in this round
         self._stalled: list[str] = []
         self._outdated: set[Caller] = set()  # found by a glance or a sweep, for the next reload
@@ -93,6 +95,15 @@ class Reloader(threading.Thread):
         engine.current_settings(time.monotonic())  # it reports its own changes
         if not self._note_outdated(self._active()) and time.monotonic() >= self._sweep_at:
             self._sweep()
+        self._tidy()
+
+    def _tidy(self) -> None:
+        """Not at the reload, when the requests that take in its change need the processor."""
+        collect_garbage()
+        if sum(view.shed() for view in self._superseded):
+            give_back_memory()
+        earlier, self._tidied = self._tidied, self.reloads
+        self._superseded = list(filter(View.is_superseded, self._engine.views())) if earlier != self.reloads else []
 
     def _note_outdated(self, views: list[View]) -> bool:
         if callers := {view.caller for view in views if self._engine.is_outdated(view)}:
@@ -129,8 +140,6 @@ class Reloader(threading.Thread):
         folders = (os.path.dirname(places.config_file), places.plugins, places.data)
         self.watcher.follow(counts, folders, self._look_at_settings)
         self.since = since
-        if sum(view.shed() for view in views):
-            give_back_memory()
 
     def _look_at_settings(self) -> None:
         if self._engine.settings.outdated():

@@ -11,6 +11,7 @@ from openskilld.daemon.listener import BACKLOG
 
 _M_ARENA_MAX, _M_MMAP_THRESHOLD = -8, -3
 _DESCRIPTORS = MAX_CONNECTIONS + BACKLOG + 512
+_YOUNG_OBJECTS, _YOUNG_PASSES = 500, 1000  # that are worth a pass; and those between passes over all objects
 _libc = ctypes.CDLL(None)  # only glibc has the two functions used here
 
 
@@ -18,7 +19,7 @@ def tune_process() -> None:
     # A check lets go of the interpreter at each `stat`; by default a busy thread would keep it for 5 ms.
     sys.setswitchinterval(0.0002)
     gc.freeze()
-    gc.set_threshold(2000, 3, 1000)  # often enough that no pause is long
+    gc.set_threshold(20_000, 3, _YOUNG_PASSES)  # a safety net, for when `collect_garbage` does not keep up
     # One heap, or glibc keeps freed buffers, some megabytes, for each thread that has ever searched.
     if mallopt := getattr(_libc, "mallopt", None):
         mallopt(_M_ARENA_MAX, 1)
@@ -28,6 +29,13 @@ def tune_process() -> None:
     if soft < _DESCRIPTORS:
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(_DESCRIPTORS, hard), hard))
+
+
+def collect_garbage() -> None:
+    """Left to itself, the collector runs just when a change is being taken in and every request is waiting for that."""
+    young, _, passes = gc.get_count()
+    if young > _YOUNG_OBJECTS:
+        gc.collect(1 if passes < _YOUNG_PASSES else 2)
 
 
 def give_back_memory() -> None:

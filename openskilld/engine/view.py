@@ -120,13 +120,16 @@ class View:
         """Whether a check for someone else has found a change among this caller's own skills. It does no I/O."""
         return not is_current(self._own_trees, self._scans)
 
+    def is_superseded(self) -> bool:
+        """Whether it holds a catalog of user-level skills that have since changed. It does no I/O."""
+        common, edition = self._common, self._edition
+        return bool(common and edition and not is_current(common.trees, edition.scans))
+
     def shed(self) -> bool:
         """Lets go of a catalog that will not be served again, without the work of making the next. True if it did."""
         if not (self.latest and self._lock.acquire(blocking=False)):
             return False
-        if superseded := bool(
-            self._common and self._edition and not is_current(self._common.trees, self._edition.scans)
-        ):
+        if superseded := self.is_superseded():
             self.latest, self._edition = None, None
         self._lock.release()
         return superseded
