@@ -57,7 +57,7 @@ def _print_check(outcomes: list[Restoration], *, is_ours: bool) -> None:
         state = f"differs: {some_of(each.differences, 50)}" if each.differences else "is as locked"
         print(safe(f"{each.source.origin} {state}"))
     if any(each.differences for each in outcomes):
-        # That file names no commit, so fetching again cannot bring back the version that it hashed.
+        # That file may name no commit, and then fetching again cannot bring back the version that it hashed.
         further = "" if is_ours else " If a hash still differs, lock that skill with `openskilld add URL --project`."
         notify(f"This checkout does not match its lock. Run `openskilld sync`.{further}")
 

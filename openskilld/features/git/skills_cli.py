@@ -1,9 +1,7 @@
 """Reads, and never writes, the lock files of the `skills` command (`npx skills`)."""
 
-import hashlib
 import os
 import re
-import unicodedata
 from collections.abc import Mapping
 
 import msgspec
@@ -20,7 +18,6 @@ from openskilld.settings.config import GitSource
 PROJECT_FILE = "skills-lock.json"
 _MAX_BYTES = 16 * 2**20
 _NOT_GIT = ("local", "well-known", "node_modules", "download")
-_PUNCTUATION = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"  # in the order of Unicode's collation, all before the digits
 
 
 class SkillsCliEntry(Struct, frozen=True, rename="camel"):
@@ -30,6 +27,8 @@ class SkillsCliEntry(Struct, frozen=True, rename="camel"):
     ref: str | None = None
     skill_path: str | None = None
     computed_hash: str = ""
+    commit: str = ""  # since version 2
+    skill_name: str = ""  # its name in the repository, if it was installed under another
 
 
 class _File(Struct):
@@ -59,8 +58,9 @@ def folder_for(name: str) -> str:
 
 
 def git_entries(top: str, disk: Disk) -> tuple[dict[Source, dict[str, SkillsCliEntry]], list[str]]:
-    """A project's entries by their repository and ref, and the names of those that git cannot give."""
+    """A project's entries by their repository, ref and commit, and the names of those that git cannot give."""
     groups: dict[Source, dict[str, SkillsCliEntry]] = {}
+    first_at: dict[Source, dict[str, str]] = {}  # for each commit, the first skill that is locked at it
     others = []
     for name, entry in sorted(read_entries(os.path.join(top, PROJECT_FILE), disk).items()):
         try:
@@ -70,10 +70,19 @@ def git_entries(top: str, disk: Disk) -> tuple[dict[Source, dict[str, SkillsCliE
         if source is None or entry.source_type in _NOT_GIT:
             others.append(name)
         else:
-            # Its copy stays apart from that of another ref, and from that of our own lock.
-            label = f"{PROJECT_FILE} {source.ref}".rstrip()
+            # Its copy stays apart from that of another ref, and from that of our own lock. A second commit or a renamed
+            # skill needs one more. None is called after its commit, or an update would move its skills and lose what
+            # they have saved.
+            firsts = first_at.setdefault(source, {})
+            apart = name if entry.skill_name else firsts.setdefault(entry.commit, name if firsts else "")
+            label = " ".join(filter(None, [PROJECT_FILE, source.ref, apart and f"for {folder_for(apart)}"]))
             groups.setdefault(replace(source, path=label, project=top), {})[name] = entry
     return groups, others
+
+
+def locked_commit(entries: Mapping[str, SkillsCliEntry]) -> str:
+    """Of one source's entries. Empty where the lock gives only a ref."""
+    return next(iter(entries.values())).commit
 
 
 def served_names(entries: Mapping[str, SkillsCliEntry], contents: Contents | None) -> dict[str, str]:
@@ -83,20 +92,3 @@ def served_names(entries: Mapping[str, SkillsCliEntry], contents: Contents | Non
     by_file = {member.file: name for name, member in members.items()}
     found = {name: by_file.get(e.skill_path or "") or by_name.get(name.casefold()) for name, e in entries.items()}
     return {name: ours for name, ours in found.items() if ours}
-
-
-def folder_hash(contents: Mapping[str, bytes]) -> str:
-    """The `computedHash` of a folder with these plain files."""
-    digest = hashlib.sha256()
-    for path in sorted(contents, key=_collation):
-        if "/node_modules/" not in f"/{path}":
-            digest.update(path.encode(errors="replace") + contents[path])
-    return digest.hexdigest()
-
-
-def _collation(path: str) -> tuple[list[int], str, str]:
-    """JavaScript's `localeCompare`: by letters, then by accents, then lower case first."""
-    decomposed = unicodedata.normalize("NFD", path)
-    letters = (each for each in decomposed.casefold() if not unicodedata.combining(each))
-    ranks = [_PUNCTUATION.find(each) if each in _PUNCTUATION else ord(each) for each in letters]
-    return ranks, decomposed.casefold(), decomposed.swapcase()

@@ -1,6 +1,7 @@
 """Restores the git entries of a project's `skills-lock.json`, and compares them with its hashes."""
 
-import os
+import re
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -14,18 +15,37 @@ from openskilld.features.git.current import current_checkout
 from openskilld.features.git.draft import Draft, Update
 from openskilld.features.git.layout import GitLayout
 from openskilld.features.git.paths import parent
-from openskilld.features.git.repository import FetchFailed, Progress
+from openskilld.features.git.repository import FetchFailed, Progress, Repository
 from openskilld.features.git.restore import Restoration
-from openskilld.features.git.skills_cli import PROJECT_FILE, SkillsCliEntry, folder_hash, git_entries, served_names
+from openskilld.features.git.revision import Revision
+from openskilld.features.git.skills_cli import PROJECT_FILE, SkillsCliEntry, git_entries, locked_commit, served_names
+from openskilld.features.git.skills_cli_hash import has_hash
 from openskilld.features.git.source import Pick
 from openskilld.features.git.store import SourceStore
 from openskilld.features.git.upkeep import changing
+
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_NEW_NAME = re.compile(r"[a-z0-9._-]+")
+_NAME_VALUE = re.compile(rb"(?m)^(name[ \t]*:[ \t]*).*?(?=(?:[ \t]+#.*?)?[ \t]*\r?$)")
+
+
+class _Renamed(Revision):
+    """The commit as if one skill's file gave it another name."""
+
+    def __init__(self, repository: Repository, commit: str, file: str, name: str) -> None:
+        self._file: str | None = None
+        super().__init__(repository, commit)
+        self._file, self._name = self.resolve(file), name.encode()
+
+    def read(self, paths: Sequence[str]) -> Iterator[bytes]:
+        for path, content in zip(paths, super().read(paths), strict=True):
+            yield _NAME_VALUE.sub(lambda key: key[1] + self._name, content, count=1) if path == self._file else content
 
 
 def restore_skills_cli(
     places: Places, top: str, progress: Progress | None, *, only_check: bool
 ) -> tuple[list[Restoration], list[str]]:
-    """That lock names no commit, so what its refs mean now is taken. Also gives notices."""
+    """Where that lock names no commit, what the ref means now is taken. Also gives notices."""
     groups, others = git_entries(top, Disk())
     outcomes = []
     for source, entries in groups.items():
@@ -51,7 +71,7 @@ def restore_skills_cli(
 def _restore_entries(
     commits: Commits, store: SourceStore, entries: dict[str, SkillsCliEntry], old: Checkout | None
 ) -> Update:
-    revision = commits.revision(commits.latest(store.commit))
+    revision = _revision(commits, store, entries)
     source = replace(commits.source, picks=tuple(Pick(skill=name) for name in entries))
     paths = {entry.skill_path or "" for entry in entries.values()}
     selection = select(GitLayout(revision, source), source.picks, had=paths)
@@ -61,18 +81,27 @@ def _restore_entries(
     return update
 
 
+def _revision(commits: Commits, store: SourceStore, entries: dict[str, SkillsCliEntry]) -> Revision:
+    (name, entry), again = next(iter(entries.items())), "Lock it again with `npx skills add`"
+    if entry.commit and not _COMMIT.fullmatch(entry.commit):
+        raise FetchFailed(f"the `commit` of {name} in {PROJECT_FILE} is not a full hash. {again}")
+    commit = entry.commit or commits.latest(store.commit)
+    if not entry.skill_name:
+        return commits.revision(commit)
+    if not _NEW_NAME.fullmatch(name):
+        raise FetchFailed(f"{PROJECT_FILE} renames a skill to {name!r}, which is no plain name. {again}")
+    return _Renamed(commits.repository(commit), commit, entry.skill_path or "", name)
+
+
 def _drift(entries: dict[str, SkillsCliEntry], checkout: Checkout | None) -> list[str]:
     differences, served = [], served_names(entries, checkout.contents if checkout else None)
+    if checkout and locked_commit(entries) not in ("", checkout.contents.commit):
+        differences.append(f"the copy is at commit {checkout.contents.commit[:12]}")
     for name, entry in entries.items():
         if checkout is None or name not in served:
             differences.append(f"{name} is not fetched")
-            continue
-        file = checkout.contents.members[served[name]].file
-        folder, contents = f"{parent(file)}/".lstrip("/"), {}
-        for path in checkout.tree.below(parent(file)):
-            if os.path.isfile(place := f"{checkout.folder}/{path}") and not os.path.islink(place):
-                with open(place, "rb") as opened:
-                    contents[path.removeprefix(folder)] = opened.read()
-        if folder_hash(contents) != entry.computed_hash:
+        elif not entry.computed_hash:
+            differences.append(f"{name} has no hash in {PROJECT_FILE}")
+        elif not has_hash(checkout, parent(checkout.contents.members[served[name]].file), entry.computed_hash):
             differences.append(f"{name} differs from its hash in {PROJECT_FILE}")
     return differences

@@ -1,16 +1,13 @@
-import hashlib
 import json
 import shutil
 import tomllib
 from pathlib import Path
 
 import pytest
-from hypothesis import given, strategies as st
 from scratch import gate, wait_for, write, write_skill
 
 from openskilld.base.errors import OpenskilldError
 from openskilld.features.git.lock import Lock, shareable
-from openskilld.features.git.skills_cli import folder_hash
 
 
 @pytest.fixture
@@ -216,31 +213,6 @@ def test_the_copies_of_a_deleted_checkout_go_with_the_next_update(user, kit, run
     shutil.rmtree(other)
     run("update")
     assert list(user.home.glob(".local/**/SKILL.md")) == []
-
-
-def test_the_lock_of_the_skills_command_is_restored_and_differences_are_named(user, kit, run, ask, skills):
-    def entry(name):
-        files = sorted((kit.folder / "skills" / name).iterdir(), key=lambda path: path.name.lower())
-        digest = hashlib.sha256(b"".join(path.name.encode() + path.read_bytes() for path in files)).hexdigest()
-        return {"source": kit.url, "sourceType": "git", "skillPath": f"skills/{name}/SKILL.md", "computedHash": digest}
-
-    entries = {"a": entry("a"), "c": entry("c"), "own": {"source": "./own", "sourceType": "local"}}
-    theirs = write(user.workspace / "skills-lock.json", text := json.dumps({"version": 1, "skills": entries}))
-    assert "waiting to be fetched: a, c" in ask("/v1/prompt")["notices"][0]
-    kit.skill("skills/c", "Moved on.")
-    kit.commit()
-    said = run("sync").stderr
-    assert ("c differs" in said, "a differs" in said, "no git repository: own" in said) == (True, False, True)
-    assert (set(skills()), ask("/v1/prompt")["notices"]) == ({"a", "c"}, [])
-    assert "c differs" in run("sync", "--check", code=1).stdout
-    assert (theirs.read_text(), sorted(path.name for path in user.workspace.iterdir())) == (text, [".git", theirs.name])
-
-
-@given(st.permutations(["_a", "a_b", "a-b", "a.b", "a/b", "a1", "ab", "Ab", "b", "é", "f", "SKILL.md"]))
-def test_their_hash_takes_files_in_the_order_of_javascript(paths):
-    expected = ["_a", "a_b", "a-b", "a.b", "a/b", "a1", "ab", "Ab", "b", "é", "f", "SKILL.md"]
-    files = dict.fromkeys([*paths, "node_modules/x"], b"")
-    assert folder_hash(files) == hashlib.sha256("".join(expected).encode()).hexdigest()
 
 
 def test_odd_names_and_paths_survive_the_lock(repository, run, skills, as_teammate):
