@@ -1,6 +1,7 @@
 """Times `add` and `sync` beside `npx skills`, on the same local repository: python -m benchmarks.git_sources."""
 
 import argparse
+import json
 import os
 import random
 import re
@@ -16,7 +17,8 @@ from benchmarks.peers import find_node
 from benchmarks.stage import Stage, timed
 from openskilld.base.executable import own_command
 
-PEER = "skills@1.7.4"
+PEER = "skills@1.12.2"
+ADDRESS = "git@git.example.invalid:skills.git"  # the peer cannot restore a commit from a `file://` address
 SKILLS = 134
 ROUNDS = 9
 LOCKS = ("openskilld.lock", "skills-lock.json")
@@ -28,7 +30,8 @@ def measure(peers: Path, real: Path | None = None, rounds: int = ROUNDS) -> str:
     """A Markdown table. Each run starts from an empty home, and the contenders take turns."""
     node, prefix = find_node(peers), peers / "skills"
     path = f"{node.parent}:{os.environ['PATH']}"
-    if not (script := prefix / "node_modules/skills/bin/cli.mjs").exists():
+    script, manifest = (prefix / "node_modules/skills" / file for file in ("bin/cli.mjs", "package.json"))
+    if not (manifest.exists() and PEER.endswith(f"@{json.loads(manifest.read_text())['version']}")):
         install = ["npm", "install", "--silent", "--ignore-scripts", "--prefix", prefix, PEER]
         subprocess.run(install, env=os.environ | {"PATH": path}, check=True)
     ours = own_command()
@@ -37,10 +40,10 @@ def measure(peers: Path, real: Path | None = None, rounds: int = ROUNDS) -> str:
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         stage = Stage(Path(folder))
         stage.env |= {"PATH": f"{node.parent}:{os.defpath}", "npm_config_update_notifier": "false"}
-        url, names = _repository(stage, Path(folder), real)
+        names = _repository(stage, Path(folder), real)
 
         def adding(count: int) -> list[Command]:
-            add = ("add", url, *(word for name in names[:count] for word in ("--skill", name)))
+            add = ("add", ADDRESS, *(word for name in names[:count] for word in ("--skill", name)))
             return [(*ours, *add, "--project"), *((*each, *add, "--agent", "codex", "--yes") for each in theirs)]
 
         rows += _rows(f"Add 3 skills of {SKILLS}", stage, adding(3), names[:3], {}, rounds)
@@ -49,13 +52,13 @@ def measure(peers: Path, real: Path | None = None, rounds: int = ROUNDS) -> str:
             for command, lock in zip(adding(count), LOCKS, strict=False):
                 _once(stage, command, names[:count], {})
                 locks[lock] = (stage.workspace / lock).read_bytes()
-            restoring = [(*ours, "sync"), *((*each, "experimental_install") for each in theirs)]
+            restoring = [(*ours, "sync"), *((*each, "install") for each in theirs)]
             rows += _rows(f"Restore a lock of {count}", stage, restoring, names[:count], locks, rounds)
     return "\n".join(rows) + "\n"
 
 
-def _repository(stage: Stage, folder: Path, real: Path | None) -> tuple[str, list[str]]:
-    """Packed, as a server's would be. Also the names of skills that both tools can read, in a seeded order."""
+def _repository(stage: Stage, folder: Path, real: Path | None) -> list[str]:
+    """Packed, as a server's would be, and found at `ADDRESS`. Gives the skills that both tools can read, shuffled."""
     skills = folder / "work/skills"
     if real:
         for file in random.Random(0).sample(sorted(real.rglob("SKILL.md")), SKILLS):
@@ -79,7 +82,9 @@ def _repository(stage: Stage, folder: Path, real: Path | None) -> tuple[str, lis
         if re.match(plain.format(*[re.escape(each.name)] * 2), (each / "SKILL.md").read_text(errors="replace"))
     )
     random.Random(0).shuffle(names)
-    return f"file://{folder}/skills.git", names
+    rewrite = {"COUNT": "1", "KEY_0": f"url.file://{folder}/skills.git.insteadOf", "VALUE_0": ADDRESS}
+    stage.env |= {f"GIT_CONFIG_{key}": value for key, value in rewrite.items()}
+    return names
 
 
 def _rows(
