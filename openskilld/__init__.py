@@ -1,6 +1,6 @@
 """openskilld serves agent skills. This file imports nothing until asked, because every command starts here."""
 
-__version__ = "0.3.0"
+__version__ = "0.3.1"
 __all__ = ["AsyncClient", "Client", "OpenskilldError", "__version__"]
 
 TYPE_CHECKING = False
