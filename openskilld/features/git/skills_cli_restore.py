@@ -26,7 +26,7 @@ from openskilld.features.git.upkeep import changing
 
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _NEW_NAME = re.compile(r"[a-z0-9._-]+")
-_NAME_VALUE = re.compile(rb"(?m)^(name[ \t]*:[ \t]*).*?(?=(?:[ \t]+#.*?)?[ \t]*\r?$)")
+_NAME_VALUE = re.compile(rb"(?m)^(name[ \t]*+:[ \t]*+)\S*+(?:[ \t]++[^\s#]\S*+)*+")  # up to any comment
 
 
 class _Renamed(Revision):
