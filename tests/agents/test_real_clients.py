@@ -110,6 +110,19 @@ def test_a_subagent_gets_the_block_once(client, user, fork):
     assert all("the parent's task" in request for request in requests) == fork
 
 
+@pytest.mark.parametrize("late", ["SessionStart", "UserPromptSubmit"])
+@pytest.mark.parametrize("client", [CopilotCli], indirect=True)
+def test_copilot_gets_one_block_whichever_of_its_first_two_hooks_is_late(client, user, late):
+    write_skill(user.home / ".openclaw/skills", "pdf")
+    client.connect()
+    settings = json.loads((file := user.home / ".copilot/hooks/openskilld.json").read_text())
+    [hook] = settings["hooks"][late][0]["hooks"]
+    hook["command"] = f"sleep 1; {hook['command']}"
+    file.write_text(json.dumps(settings))
+    (request,) = client.say("hi")
+    assert request.count("Does pdf.") == 1
+
+
 @pytest.mark.parametrize("client", [OpenClaw], indirect=True)
 def test_a_subagent_of_openclaws_gateway_gets_the_block_once(client, user):
     user.skill("pdf")

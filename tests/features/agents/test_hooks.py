@@ -268,6 +268,14 @@ def test_a_skill_that_the_host_lists_is_announced_when_its_tool_arrives(user, ho
     assert "Does waiting." in hook("claude", MESSAGE, prompt="hi")
 
 
+def test_copilots_first_message_may_overtake_its_start(hook, managed):
+    write_skill(managed, "pdf")
+    assert "Does pdf." in hook("copilot", "UserPromptSubmit", prompt="hi")
+    assert hook("copilot", "SessionStart", source="new", initial_prompt="hi") == ""
+    assert "Does pdf." in hook("copilot", "SessionStart", "two", source="new", initial_prompt="hi")
+    assert "Does pdf." in hook("copilot", "SessionStart", source="resume", initial_prompt="hi")
+
+
 def test_copilot_gets_each_skill_once(user, ask, tell):
     write_skill(user.home / ".claude/skills", "of-claude"), user.skill("group/nested")
     write_skill(user.home / ".claude/skills", "gated", extra=gate(requires={"env": ["GITHUB_TOKEN"]}))

@@ -78,6 +78,9 @@ class Copilot(Agent):
         name = given.get("hook_event_name") or given.get("hookEventName") or ("agentName" in given and "SubagentStart")
         session = given.get("parent_agent_id") or given.get("session_id") or given.get("sessionId")
         event = super().event({**given, "hook_event_name": name, "session_id": session}, variables)
+        # The hook of the first message runs beside this one, and may have brought the block already.
+        if event and event.kind == "start" and given.get("source") == "new" and given.get("initial_prompt"):
+            return replace(event, kind="resume")
         # A subagent's first message begins with our own block, which would suggest its skills.
         return None if event and event.subagent and event.kind == "message" else event
 
