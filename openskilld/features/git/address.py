@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from openskilld.base.errors import bad_request
 from openskilld.features.git.commits import Commits
-from openskilld.features.git.paths import is_inside, is_skill_file, parent
+from openskilld.features.git.paths import is_inside, is_skill_file, parent, relative
 from openskilld.features.git.source import Source, checked, checked_pick
 from openskilld.settings.config import GitSource
 
@@ -33,7 +33,7 @@ def asked_for(url: str, ref: str, paths: Sequence[str], skills: Sequence[str]) -
             with tempfile.TemporaryDirectory() as scratch:
                 refs = Commits(checked(GitSource(url)), scratch).refs()
             page_ref = max((each for each in refs if is_inside(rest, each)), key=len, default=page_ref)
-        ref, folder = ref or page_ref, rest.removeprefix(page_ref).lstrip("/")
+        ref, folder = ref or page_ref, relative(rest, page_ref)
     folders = [parent(path) if is_skill_file(path) else path for path in paths or [folder]]
     picks = dict.fromkeys(checked_pick(path, skill) for path in folders for skill in skills or [""])
     return replace(checked(GitSource(url, ref)), picks=tuple(picks))

@@ -12,7 +12,7 @@ from openskilld.base.errors import Unreadable
 from openskilld.base.stamps import MAX_FILE_BYTES
 from openskilld.base.text import UNPRINTABLE, one_line
 from openskilld.features.git.manifests import PluginManifests, PluginPart
-from openskilld.features.git.paths import ancestors, is_inside, is_skill_file, joined, last_part, parent
+from openskilld.features.git.paths import ancestors, is_inside, is_skill_file, joined, last_part, parent, relative
 from openskilld.features.git.repository import FetchFailed
 from openskilld.features.git.revision import MAX_FILES, Revision
 from openskilld.features.git.source import Pick, Source
@@ -59,7 +59,7 @@ def _everywhere(revision: Revision, manifests: PluginManifests, source: Source) 
     for part in manifests.commands.values():
         top = revision.resolve(part.path) or ""
         for file in revision.tree.at(top):
-            below = file.removeprefix(top).lstrip("/")
+            below = relative(file, top)
             if file.endswith(".md") and last_part(file).lower() not in ("readme.md", "skill.md"):
                 name = (below or last_part(file))[:-3].replace("/", ":")
                 yield GitSkill(file, joined(part.path, below), name, part)

@@ -19,6 +19,7 @@ from openskilld.features.git.store import Contents
 from openskilld.settings.config import GitSource
 
 LOCK_FILE = "openskilld.lock"
+FULL_COMMIT = r"\A(?:[0-9a-f]{40}|[0-9a-f]{64})\Z"
 VERSION = 1
 MAX_SOURCES = 500
 _MAX_BYTES = 16 * 2**20
@@ -34,7 +35,7 @@ class LockedSkill(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class LockedSource(Struct, frozen=True, forbid_unknown_fields=True):
-    commit: Annotated[str, Meta(pattern=r"\A(?:[0-9a-f]{40}|[0-9a-f]{64})\Z")]
+    commit: Annotated[str, Meta(pattern=FULL_COMMIT)]
     ref: str = ""
     follow: tuple[Pick, ...] = ()  # what else `update --project` takes, as it appears
     without: tuple[str, ...] = ()

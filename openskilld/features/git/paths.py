@@ -17,6 +17,11 @@ def joined(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder and name else folder or name
 
 
+def relative(path: str, folder: str) -> str:
+    """For a path inside `folder`. Empty for the folder itself."""
+    return path.removeprefix(folder).lstrip("/")
+
+
 def is_inside(path: str, folder: str) -> bool:
     """A folder is inside itself."""
     return not folder or path == folder or path.startswith(f"{folder}/")

@@ -11,7 +11,7 @@ from openskilld.base.text import counted, one_line, some_of
 from openskilld.discovery.root import AGENT_FOLDERS, Root
 from openskilld.discovery.roots import SourceContext
 from openskilld.features.git.lock import LOCK_FILE, Lock, lock_text
-from openskilld.features.git.skills_cli import PROJECT_FILE, folder_for, git_entries, locked_commit, served_names
+from openskilld.features.git.skills_cli import PROJECT_FILE, folder_for, git_entries, has_moved, served_names
 from openskilld.features.git.store import Contents, SourceStore, stores_folder
 
 
@@ -50,8 +50,7 @@ def _restored(context: SourceContext, like: Root, *, is_only_lock: bool) -> Iter
         store, absent = SourceStore.of(context.places, source), {n for n in entries if folder_for(n) not in installed}
         copy, contents = _contents(context, store)
         served = served_names(entries, contents)
-        has_moved = contents and locked_commit(entries) not in ("", contents.commit)
-        waiting += sorted(absent if has_moved else absent - served.keys())
+        waiting += sorted(absent if contents and has_moved(entries, contents) else absent - served.keys())
         wanted = {served.get(name) for name in absent}
         yield from _roots(store, copy, contents, like, wanted.__contains__)
     if waiting and is_only_lock:

@@ -80,9 +80,9 @@ def git_entries(top: str, disk: Disk) -> tuple[dict[Source, dict[str, SkillsCliE
     return groups, others
 
 
-def locked_commit(entries: Mapping[str, SkillsCliEntry]) -> str:
-    """Of one source's entries. Empty where the lock gives only a ref."""
-    return next(iter(entries.values())).commit
+def has_moved(entries: Mapping[str, SkillsCliEntry], contents: Contents) -> bool:
+    """Whether one source's entries are locked at another commit than its copy. A bare ref is locked at none."""
+    return next(iter(entries.values())).commit not in ("", contents.commit)
 
 
 def served_names(entries: Mapping[str, SkillsCliEntry], contents: Contents | None) -> dict[str, str]:

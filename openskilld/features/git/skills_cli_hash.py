@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from openskilld.features.git.checkout import Checkout
-from openskilld.features.git.paths import FileTree, is_inside, joined
+from openskilld.features.git.paths import FileTree, is_inside, joined, relative
 from openskilld.features.git.revision import MAX_BYTES, MAX_FILES
 
 _PUNCTUATION = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"  # in the order of Unicode's collation, all before the digits
@@ -24,7 +24,7 @@ def has_hash(checkout: Checkout, folder: str, computed_hash: str) -> bool:
 
     if hash_v2(read(_through_links(checkout.tree, folder))) == computed_hash:
         return True
-    return hash_v1(read({_below(folder, path): path for path in checkout.tree.below(folder)})) == computed_hash
+    return hash_v1(read({relative(path, folder): path for path in checkout.tree.below(folder)})) == computed_hash
 
 
 def _through_links(tree: FileTree, folder: str) -> dict[str, str]:
@@ -36,16 +36,12 @@ def _through_links(tree: FileTree, folder: str) -> dict[str, str]:
         if (passed := passed + len(paths := tree.at(place))) > MAX_FILES:
             return {}
         for path in paths:
-            name = joined(seen_as, _below(place, path))
+            name = joined(seen_as, relative(path, place))
             if (target := tree.links.get(path)) is None:
                 found[name] = path
             elif not any(is_inside(link, target) for link in (*links, path)):
                 pending.append((name, target, (*links, path)))
     return found
-
-
-def _below(folder: str, path: str) -> str:
-    return path.removeprefix(folder).lstrip("/")
 
 
 def hash_v2(contents: Mapping[str, bytes]) -> str:

@@ -14,17 +14,17 @@ from openskilld.features.git.commits import Commits
 from openskilld.features.git.current import current_checkout
 from openskilld.features.git.draft import Draft, Update
 from openskilld.features.git.layout import GitLayout
+from openskilld.features.git.lock import FULL_COMMIT
 from openskilld.features.git.paths import parent
 from openskilld.features.git.repository import FetchFailed, Progress, Repository
 from openskilld.features.git.restore import Restoration
 from openskilld.features.git.revision import Revision
-from openskilld.features.git.skills_cli import PROJECT_FILE, SkillsCliEntry, git_entries, locked_commit, served_names
+from openskilld.features.git.skills_cli import PROJECT_FILE, SkillsCliEntry, git_entries, has_moved, served_names
 from openskilld.features.git.skills_cli_hash import has_hash
 from openskilld.features.git.source import Pick
 from openskilld.features.git.store import SourceStore
 from openskilld.features.git.upkeep import changing
 
-_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _NEW_NAME = re.compile(r"[a-z0-9._-]+")
 _NAME_VALUE = re.compile(rb"(?m)^(name[ \t]*+:[ \t]*+)\S*+(?:[ \t]++[^\s#]\S*+)*+")  # up to any comment
 
@@ -83,7 +83,7 @@ def _restore_entries(
 
 def _revision(commits: Commits, store: SourceStore, entries: dict[str, SkillsCliEntry]) -> Revision:
     (name, entry), again = next(iter(entries.items())), "Lock it again with `npx skills add`"
-    if entry.commit and not _COMMIT.fullmatch(entry.commit):
+    if entry.commit and not re.match(FULL_COMMIT, entry.commit):
         raise FetchFailed(f"the `commit` of {name} in {PROJECT_FILE} is not a full hash. {again}")
     commit = entry.commit or commits.latest(store.commit)
     if not entry.skill_name:
@@ -95,7 +95,7 @@ def _revision(commits: Commits, store: SourceStore, entries: dict[str, SkillsCli
 
 def _drift(entries: dict[str, SkillsCliEntry], checkout: Checkout | None) -> list[str]:
     differences, served = [], served_names(entries, checkout.contents if checkout else None)
-    if checkout and locked_commit(entries) not in ("", checkout.contents.commit):
+    if checkout and has_moved(entries, checkout.contents):
         differences.append(f"the copy is at commit {checkout.contents.commit[:12]}")
     for name, entry in entries.items():
         if checkout is None or name not in served:
